@@ -1,0 +1,31 @@
+// The compiler as its commands see it: from a file to what a target makes of it.
+#ifndef STNC_CLI_COMPILE_H
+#define STNC_CLI_COMPILE_H
+
+#include "passes/pipeline.h"
+#include "targets/runtime/module.h"
+
+typedef struct Compilation Compilation;
+
+// Reads, parses and checks a program. On a fault it prints the diagnostics and returns NULL.
+Compilation *compile_file(const char *path);
+void compilation_free(Compilation *compilation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compilation, compilation_free)
+
+// All results below live as long as the compilation.
+
+// The file and all that it uses, ended by NULL.
+const char *const *compilation_files(Compilation *compilation);
+// The program's tables, under the given C identifier. Their kernels run in the interpreter.
+const stn_module *compilation_module(Compilation *compilation, const char *name);
+
+// Runs the passes. Call it once, before either of the next two.
+void compilation_schedule(Compilation *compilation, const PassOptions *options);
+// C text, to follow the runtime's. It defines the static `run` function stn_run_K for the exported
+// kernel with index K, and stn_derive_S for the derived space with index S. `private_slots`
+// receives the value for the module's field of that name.
+const char *compilation_c_kernels(Compilation *compilation, int *private_slots);
+// What each pass did to one kernel (or to all, for NULL), or the IR that `dump_after` asked for.
+const char *compilation_explain(Compilation *compilation, const char *kernel);
+
+#endif

@@ -1,0 +1,27 @@
+// Source text, and places in it.
+#ifndef STNC_LANG_SOURCE_H
+#define STNC_LANG_SOURCE_H
+
+#include "lang/arena.h"
+
+typedef struct {
+    const char *path; // as the user gave it
+    const char *text; // without a byte-order mark, lines ending in '\n', followed by a NUL
+    int length;
+    LIST(int) line_starts;
+} Source;
+
+typedef struct {
+    const Source *source;
+    int offset, length; // in bytes
+} Span;
+
+Source *source_new(Arena *arena, const char *path, const char *bytes, size_t length);
+
+// Both count from 1; a column counts characters.
+int span_line(Span span);
+int span_column(Span span);
+// The text that the span covers, with each run of white space as one blank.
+const char *span_text(Arena *arena, Span span);
+
+#endif

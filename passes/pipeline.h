@@ -1,0 +1,31 @@
+// Stage IR -> loop IR.
+#ifndef STNC_PASSES_PIPELINE_H
+#define STNC_PASSES_PIPELINE_H
+
+#include "lang/arena.h"
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    bool optional; // has a --no-NAME switch, and is off under -O0
+} PassInfo;
+
+// The passes in order, for index 0, 1, ...; then NULL. Any name may follow --ir=.
+const PassInfo *pass_info(int index);
+
+typedef struct {
+    uint32_t disabled;      // bit i switches off the optional pass with index i
+    bool plain;             // -O0
+    bool strict_fp;         //
+    bool verify;            // check the IR after every pass
+    const char *dump_after; // a pass's name, or NULL
+} PassOptions;
+
+typedef struct Program Program;
+typedef struct LoopProgram LoopProgram;
+typedef struct Report Report;
+
+// Rewrites the program, and tells the report what each pass did or why not.
+LoopProgram *run_pipeline(Program *program, const PassOptions *options, Report *report);
+
+#endif
