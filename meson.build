@@ -1,0 +1,47 @@
+project(
+  'stnc',
+  'c',
+  version: '0.1.0',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  # Constant folding and the interpreter must round exactly as generated code does.
+  '-ffp-contract=off',
+  '-Wno-missing-field-initializers',
+  language: 'c',
+)
+
+# Includes name their folder, as in "lang/ast.h". lang_dep and glib_dep carry this along.
+root_include = include_directories('.')
+
+glib_dep = declare_dependency(
+  include_directories: root_include,
+  dependencies: [
+    dependency('glib-2.0', include_type: 'system'),
+    dependency('gio-2.0', include_type: 'system'),
+    dependency('gmodule-no-export-2.0', include_type: 'system'),
+  ],
+)
+isl_dep = dependency('isl')
+check_dep = dependency('check')
+omp_dep = dependency('openmp')
+m_dep = cc.find_library('m')
+
+subdir('lang')
+subdir('parser')
+subdir('ir')
+subdir('sema')
+subdir('passes')
+subdir('targets')
+subdir('cli')
+
+if is_variable('cli_sources')
+  stnc = executable('stnc', cli_sources, dependencies: cli_deps, install: true)
+endif
+
+subdir('tests')

@@ -1,0 +1,5 @@
+subdir('runtime')
+subdir('driver')
+subdir('bindings')
+subdir('ref')
+subdir('c')

@@ -1,0 +1,15 @@
+# One line for each executable: 'NAME': [what it links], built from test_NAME.c and main.c.
+unit_tests = {
+}
+
+unit_main = static_library('unit_main', 'main.c', dependencies: [check_dep, glib_dep])
+
+foreach name, parts : unit_tests
+  program = executable(
+    'test_' + name,
+    'test_' + name + '.c',
+    link_with: unit_main,
+    dependencies: [check_dep, glib_dep, parts],
+  )
+  test(name, program, suite: 'unit', timeout: 120)
+endforeach
