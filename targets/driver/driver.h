@@ -1,0 +1,32 @@
+// Runs one kernel of a module on the numbers and files of a command line, as `stnc run` does.
+// Functions that return int give an exit status, and have printed any fault to standard error.
+#ifndef STNC_TARGETS_DRIVER_DRIVER_H
+#define STNC_TARGETS_DRIVER_DRIVER_H
+
+#include <glib.h>
+
+#include "targets/runtime/kernel.h"
+
+enum { DRIVER_OK, DRIVER_FAULT, DRIVER_USAGE };
+
+// All zeros is a command line with nothing on it.
+typedef struct {
+    const char *const *words; // [KERNEL] and each NAME=VALUE or NAME=PATH, ended by NULL; borrowed
+    char **saves;             // each NAME=PATH of --save, ended by NULL; owned
+    gboolean time, count;
+    int threads; // 0 for the default
+    stn_schedule schedule;
+} DriverOptions;
+
+// Adds --save, --time, --count, --threads, --tile-width, --tile-height and --tile-depth, which
+// parsing stores in `options`. The caller sets `words` from what parsing leaves over.
+void driver_add_options(GOptionContext *parser, DriverOptions *options);
+void driver_options_clear(DriverOptions *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DriverOptions, driver_options_clear)
+
+// Finds the faults that need no data and no compiled code: names, numbers, suffixes, paths.
+int driver_check(const stn_module *module, const DriverOptions *options);
+// Checks as above, then loads, runs, saves and prints.
+int driver_run(const stn_module *module, const DriverOptions *options);
+
+#endif
