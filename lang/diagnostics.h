@@ -8,6 +8,8 @@ typedef struct Diagnostics Diagnostics;
 
 Diagnostics *diagnostics_new(Arena *arena);
 int diagnostics_error_count(const Diagnostics *diagnostics);
+// Whether so many errors have come that no more are shown.
+bool diagnostics_are_full(const Diagnostics *diagnostics);
 // Everything reported so far, ready for standard error.
 const char *diagnostics_text(const Diagnostics *diagnostics);
 

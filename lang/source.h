@@ -16,6 +16,9 @@ typedef struct {
     int offset, length; // in bytes
 } Span;
 
+enum { MAX_SOURCE_BYTES = 16 << 20 };
+
+// Keeps at most one byte more than MAX_SOURCE_BYTES, which is enough for the parser to refuse it.
 Source *source_new(Arena *arena, const char *path, const char *bytes, size_t length);
 
 // Both count from 1; a column counts characters.
