@@ -28,8 +28,8 @@ typedef struct Parser Parser;
 #include "parser/parser.h"
 #include "parser/syntax_error.h"
 
-// No construct holds more than 10 symbols for each level of the tree.
-#define YYMAXDEPTH (10 * MAX_AST_DEPTH)
+// No construct holds more than 20 symbols for each level of the tree.
+#define YYMAXDEPTH (20 * MAX_AST_DEPTH)
 
 #define YYLLOC_DEFAULT(whole, parts, count)                                                        \
     ((whole) = (count) > 0 ? span_across(YYRHSLOC(parts, 1), YYRHSLOC(parts, count))               \

@@ -1,5 +1,11 @@
 # One line for each executable: 'NAME': [what it links], built from test_NAME.c and main.c.
 unit_tests = {
+  'source': [lang_dep],
+  'diagnostics': [lang_dep],
+  'lexer': [parser_dep],
+  'parser': [parser_dep],
+  'syntax_errors': [parser_dep],
+  'modules': [parser_dep],
 }
 
 unit_main = static_library('unit_main', 'main.c', dependencies: [check_dep, glib_dep])
