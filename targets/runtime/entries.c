@@ -1,0 +1,165 @@
+// Collects the entries of a sparse space, checked and 0-based, from any of their sources.
+#include "targets/runtime/context.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+int stn_start_entries(stn_context *context, stn_entry_list *entries, int space,
+                      const int64_t *shape) {
+    const stn_space_info *info = &context->module->spaces[space];
+    *entries = (stn_entry_list){.rank = info->rank, .rows = 1};
+    for (int axis = 0; axis < info->rank; axis++) {
+        entries->shape[axis] = shape[axis];
+        bool overflows = axis < info->rank - 1 &&
+                         __builtin_mul_overflow(entries->rows, shape[axis], &entries->rows);
+        if (shape[axis] < 0 || overflows) {
+            stn_fail_shape(context, info->name, shape, info->rank);
+            return stn_say(context, ", which is negative or too large");
+        }
+    }
+    return STN_OK;
+}
+
+static STN_COLD int stn_grow_entries(stn_context *context, stn_entry_list *entries) {
+    int64_t capacity = entries->capacity ? 2 * entries->capacity : 256;
+    stn_entry *items = (uint64_t)capacity < PTRDIFF_MAX / sizeof *items
+                           ? realloc(entries->items, (size_t)capacity * sizeof *items)
+                           : NULL;
+    if (!items)
+        return stn_fail(context, STN_ERROR_MEMORY,
+                        "there is not enough memory for %" PRId64 " entries", capacity);
+    entries->items = items;
+    entries->capacity = capacity;
+    return STN_OK;
+}
+
+static int stn_add_entry(stn_context *context, stn_entry_list *entries, int64_t row,
+                         int64_t column) {
+    if (entries->count == entries->capacity && stn_grow_entries(context, entries))
+        return STN_ERROR_MEMORY;
+    entries->items[entries->count++] = (stn_entry){row, column};
+    return STN_OK;
+}
+
+static int stn_add_indexed_entry(stn_context *context, stn_entry_list *entries,
+                                 const int64_t *indices) {
+    int64_t row = 0;
+    for (int axis = 0; axis < entries->rank - 1; axis++)
+        row = row * entries->shape[axis] + indices[axis];
+    return stn_add_entry(context, entries, row, indices[entries->rank - 1]);
+}
+
+int stn_space_add_point(stn_context *context, const int64_t *indices) {
+    return stn_add_indexed_entry(context, context->derived_entries, indices);
+}
+
+// What the readers of the three formats share.
+typedef struct {
+    stn_context *context;
+    stn_entry_list *entries;
+    const char *name;
+    const stn_sparse *sparse;
+} stn_entry_reader;
+
+// Gives the next entry's index along an axis, from the array that holds it; or -1 after a failure.
+static int64_t stn_next_index(const stn_entry_reader *reader, const void *indices, int axis) {
+    int64_t entry = reader->entries->count, extent = reader->entries->shape[axis];
+    int64_t index = stn_read_index(indices, reader->sparse->index_bits, entry);
+    int base = reader->sparse->base;
+    if (index >= base && index - base < extent)
+        return index - base;
+    stn_fail(reader->context, STN_ERROR_ARGUMENT,
+             "entry %" PRId64 " of '%s' has index %" PRId64 " on axis %d, but expected one of the "
+             "%" PRId64 " from %d",
+             entry + base, reader->name, index, axis, extent, base);
+    return -1;
+}
+
+static STN_COLD int stn_refuse_null(const stn_entry_reader *reader, const char *member) {
+    return stn_fail(reader->context, STN_ERROR_ARGUMENT, "the %s of '%s' is NULL", member,
+                    reader->name);
+}
+
+static STN_COLD int stn_read_coo(const stn_entry_reader *reader) {
+    int64_t indices[STN_MAX_RANK] = {0};
+    while (reader->entries->count < reader->sparse->count) {
+        for (int axis = 0; axis < reader->entries->rank; axis++) {
+            if (!reader->sparse->index[axis])
+                return stn_refuse_null(reader, "index");
+            indices[axis] = stn_next_index(reader, reader->sparse->index[axis], axis);
+            if (indices[axis] < 0)
+                return STN_ERROR_ARGUMENT;
+        }
+        if (stn_add_indexed_entry(reader->context, reader->entries, indices))
+            return STN_ERROR_MEMORY;
+    }
+    return STN_OK;
+}
+
+// The starts must rise from the first entry to just past the last.
+static STN_COLD int stn_check_row_starts(const stn_entry_reader *reader) {
+    const stn_sparse *sparse = reader->sparse;
+    int64_t rows = reader->entries->rows, earlier = sparse->base,
+            end = sparse->count + sparse->base;
+    for (int64_t row = 0; row <= rows; row++) {
+        int64_t start = stn_read_index(sparse->start, sparse->index_bits, row);
+        int64_t low = row == rows ? end : earlier, high = row == 0 ? sparse->base : end;
+        if (start < low || start > high)
+            return stn_fail(reader->context, STN_ERROR_ARGUMENT,
+                            "start[%" PRId64 "] of '%s' is %" PRId64 ", but the starts must rise "
+                            "from %d to %" PRId64 " for a count of %" PRId64,
+                            row + sparse->base, reader->name, start, sparse->base, end,
+                            sparse->count);
+        earlier = start;
+    }
+    return STN_OK;
+}
+
+static STN_COLD int stn_read_csr(const stn_entry_reader *reader) {
+    const stn_sparse *sparse = reader->sparse;
+    stn_entry_list *entries = reader->entries;
+    if (!sparse->start || (!sparse->index[0] && sparse->count > 0))
+        return stn_refuse_null(reader, sparse->start ? "index" : "start");
+    if (stn_check_row_starts(reader))
+        return STN_ERROR_ARGUMENT;
+    for (int64_t row = 0; row < entries->rows; row++) {
+        int64_t end = stn_read_index(sparse->start, sparse->index_bits, row + 1) - sparse->base;
+        while (entries->count < end) {
+            int64_t column = stn_next_index(reader, sparse->index[0], entries->rank - 1);
+            if (column < 0 || stn_add_entry(reader->context, entries, row, column))
+                return reader->context->status;
+        }
+    }
+    return STN_OK;
+}
+
+static STN_COLD int stn_read_mask(const stn_entry_reader *reader) {
+    stn_entry_list *entries = reader->entries;
+    const unsigned char *mask = (const unsigned char *)reader->sparse->mask;
+    int64_t width = entries->shape[entries->rank - 1];
+    for (int64_t row = 0; width > 0 && row < entries->rows; row++, mask += width) {
+        if (!mask)
+            return stn_refuse_null(reader, "mask");
+        for (int64_t column = 0; column < width; column++)
+            if (mask[column] && stn_add_entry(reader->context, entries, row, column))
+                return STN_ERROR_MEMORY;
+    }
+    return STN_OK;
+}
+
+STN_COLD int stn_read_entries(stn_context *context, stn_entry_list *entries, const char *name,
+                              const stn_sparse *sparse) {
+    stn_entry_reader reader = {context, entries, name, sparse};
+    if (sparse->format == STN_MASK)
+        return stn_read_mask(&reader);
+    if (sparse->format != STN_CSR && sparse->format != STN_COO)
+        return stn_fail(context, STN_ERROR_ARGUMENT,
+                        "expected STN_CSR, STN_COO or STN_MASK for the format of '%s', but got %d",
+                        name, sparse->format);
+    if (sparse->count < 0 || sparse->count > STN_MAX_BYTES)
+        return stn_fail(context, STN_ERROR_ARGUMENT, "'%s' cannot have %" PRId64 " entries", name,
+                        sparse->count);
+    if (stn_check_index_format(context, name, sparse->index_bits, sparse->base))
+        return STN_ERROR_ARGUMENT;
+    return sparse->format == STN_CSR ? stn_read_csr(&reader) : stn_read_coo(&reader);
+}
