@@ -72,3 +72,7 @@ int stn_check_index_format(stn_context *context, const char *name, int bits, int
 int64_t stn_read_index(const void *indices, int bits, int64_t offset) {
     return bits == 32 ? ((const int32_t *)indices)[offset] : ((const int64_t *)indices)[offset];
 }
+
+const int64_t *stn_space_shape(const stn_context *context, int space) {
+    return context->bindings[space].shape;
+}

@@ -8,8 +8,7 @@
 #include <omp.h>
 #endif
 
-// OpenMP ends the process if it cannot start a thread, so absurd counts are refused beforehand.
-enum { STN_MAX_THREADS = 4096, STN_MAX_CALL_DEPTH = 64 };
+enum { STN_MAX_CALL_DEPTH = 64 };
 
 STN_COLD stn_context *stn_context_new(const stn_module *module) {
     stn_context *context = calloc(1, sizeof *context);

@@ -7,6 +7,9 @@
 #include "targets/runtime/module.h"
 #include "targets/runtime/types.h"
 
+// OpenMP ends the process if it cannot start a thread, so absurd counts are refused beforehand.
+enum { STN_MAX_THREADS = 4096 };
+
 // The caller's side of one parameter.
 // A field: the members of its view. A NULL `stride` means dense.
 // A scalar: `data` points to a value of the parameter's own type, and the rest is ignored. For an
@@ -43,6 +46,8 @@ STN_INTERNAL int stn_update_values(stn_context *context, int space, const void *
 // `points` is a dense [count, rank] array, and `base` (0 or 1) is added to each index.
 STN_INTERNAL int stn_count_points(stn_context *context, int space, int64_t *count);
 STN_INTERNAL int stn_list_points(stn_context *context, int space, int64_t *points, int base);
+// The extents of a space as it was last bound or derived.
+STN_INTERNAL const int64_t *stn_space_shape(const stn_context *context, int space);
 
 // Finds the shapes that a call would need, so that the host can allocate its outputs. A field whose
 // `shape` is NULL is left open, and no field's `data` is read. `shapes` receives STN_MAX_RANK

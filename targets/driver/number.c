@@ -1,0 +1,100 @@
+#include "targets/driver/number.h"
+
+#include <errno.h>
+#include <float.h>
+#include <glib.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "lang/type.h"
+
+G_STATIC_ASSERT((int)STN_F32 == TYPE_F32 && (int)STN_I64 == TYPE_I64 && (int)STN_BOOL == TYPE_BOOL);
+
+const char *element_name(stn_type type) {
+    return type_info[type].name;
+}
+
+bool number_parse_integer(const char *text, int64_t *value) {
+    char *end;
+    errno = 0;
+    *value = g_ascii_strtoll(text, &end, 10);
+    return end != text && *end == '\0' && errno == 0;
+}
+
+bool number_parse_real(const char *text, double *value) {
+    char *end;
+    *value = g_ascii_strtod(text, &end);
+    return end != text && *end == '\0';
+}
+
+static char *without_digit_separators(const char *text) {
+    GString *digits = g_string_new(NULL);
+    for (const char *c = text; *c; c++)
+        if (*c != '_' || c == text || !g_ascii_isdigit(c[-1]) || !g_ascii_isdigit(c[1]))
+            g_string_append_c(digits, *c);
+    return g_string_free(digits, false);
+}
+
+bool number_parse(const char *text, TypedNumber *number) {
+    bool is_true = g_ascii_strcasecmp(text, "true") == 0;
+    if (is_true || g_ascii_strcasecmp(text, "false") == 0) {
+        *number = (TypedNumber){STN_BOOL, {is_true}};
+        return true;
+    }
+    g_autofree char *digits = without_digit_separators(text);
+    number->type = number_parse_integer(digits, &number->value.i) ? STN_I64 : STN_F64;
+    return number->type == STN_I64 || number_parse_real(digits, &number->value.f);
+}
+
+const char *number_hint(const char *text) {
+    if (strstr(text, "\u2212"))
+        return "; it has a Unicode minus sign, write '-'";
+    const char *comma = strchr(text, ',');
+    return comma && g_ascii_isdigit(comma[1]) ? "; write '.' for a decimal point" : "";
+}
+
+bool number_convert(TypedNumber number, stn_type type, stn_scalar *result) {
+    stn_scalar value = number.value;
+    if (element_is_float(type)) {
+        // An integer goes straight to f32, since rounding through f64 could round twice.
+        if (type == STN_F32)
+            result->f = element_is_float(number.type) ? (float)value.f : (float)value.i;
+        else
+            result->f = element_is_float(number.type) ? value.f : (double)value.i;
+        return true;
+    }
+    if (element_is_float(number.type)) {
+        if (!(value.f >= -0x1p63 && value.f < 0x1p63) || value.f != (double)(int64_t)value.f)
+            return false;
+        value.i = (int64_t)value.f;
+    }
+    *result = value;
+    return type_info[type].min <= value.i && value.i <= type_info[type].max;
+}
+
+static NumberText float_text(double value, bool is_single) {
+    if (isnan(value))
+        return (NumberText){"nan"};
+    // Up to FLT_DIG or DBL_DIG digits survive any normal float, and %g drops trailing zeros.
+    bool is_subnormal = fabs(value) < (is_single ? FLT_MIN : DBL_MIN);
+    int digits = is_subnormal ? 1 : is_single ? FLT_DIG : DBL_DIG;
+    for (NumberText result;; digits++) {
+        char format[16];
+        g_snprintf(format, sizeof format, "%%.%dg", digits);
+        g_ascii_formatd(result.text, sizeof result.text, format, value);
+        double read_back = g_ascii_strtod(result.text, NULL);
+        if (is_single ? (float)read_back == (float)value : read_back == value)
+            return result;
+    }
+}
+
+NumberText number_text(TypedNumber number) {
+    if (element_is_float(number.type))
+        return float_text(number.value.f, number.type == STN_F32);
+    if (number.type == STN_BOOL)
+        return number.value.i ? (NumberText){"true"} : (NumberText){"false"};
+    NumberText result;
+    g_snprintf(result.text, sizeof result.text, "%" PRId64, number.value.i);
+    return result;
+}
