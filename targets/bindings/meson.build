@@ -1,4 +1,44 @@
-bindings_dep = declare_dependency(
-  link_with: static_library('bindings', files('c_text.c'), dependencies: lang_dep),
+python = find_program('python3')
+embedded_texts = {
+  'embedded_types': files('../runtime/types.h'),
+  'embedded_runtime': runtime_embedded,
+  'embedded_python': files('support.py'),
+  'template_c_header': files('templates/header.h.in'),
+  'template_c_wrappers': files('templates/wrappers.c.in'),
+  'template_fortran': files('templates/module.f90.in'),
+}
+embed_arguments = []
+foreach name, texts : embedded_texts
+  embed_arguments += ['--text', name, texts]
+endforeach
+
+# Meson rebuilds a target when a file in its command changes.
+embedded_c = custom_target(
+  'embedded',
+  output: 'embedded.c',
+  command: [python, files('embed.py'), '@OUTPUT@', embed_arguments],
+)
+
+bindings_lib = static_library(
+  'bindings',
+  files(
+    'c_api.c',
+    'c_header.c',
+    'c_source.c',
+    'c_tables.c',
+    'c_text.c',
+    'describe.c',
+    'exports.c',
+    'fortran.c',
+    'fortran_spaces.c',
+    'fortran_writer.c',
+    'names.c',
+    'pkg_config.c',
+    'python.c',
+    'reserved.c',
+    'template.c',
+  ),
+  embedded_c,
   dependencies: lang_dep,
 )
+bindings_dep = declare_dependency(link_with: bindings_lib, dependencies: lang_dep)

@@ -1,0 +1,11 @@
+// Writes a module's tables as C initialisers.
+#ifndef STNC_TARGETS_BINDINGS_C_TABLES_H
+#define STNC_TARGETS_BINDINGS_C_TABLES_H
+
+#include "lang/arena.h"
+#include "targets/runtime/module.h"
+
+// Defines the static stn_this_module, whose kernels are stn_run_K and stn_derive_S.
+void c_append_tables(Arena *arena, GString *out, const stn_module *module, int private_slots);
+
+#endif

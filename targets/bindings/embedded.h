@@ -1,0 +1,12 @@
+// Files that embed.py turns into strings when stnc is built. meson.build lists them.
+#ifndef STNC_TARGETS_BINDINGS_EMBEDDED_H
+#define STNC_TARGETS_BINDINGS_EMBEDDED_H
+
+extern const char embedded_types[];   // targets/runtime/types.h
+extern const char embedded_runtime[]; // all that kernels and wrappers call
+extern const char embedded_python[];  // support.py
+
+// For template_expand.
+extern const char template_c_header[], template_c_wrappers[], template_fortran[];
+
+#endif

@@ -1,0 +1,17 @@
+#include "targets/bindings/bindings.h"
+#include "targets/bindings/template.h"
+
+// Paths follow the file, so the directory may move.
+static const char description[] = "# " GENERATED_MARK "\n"
+                                  "Name: @NAME@\n"
+                                  "Description: The kernels of the stencil program @NAME@\n"
+                                  "Version: 0\n"
+                                  "Cflags: -I${pcfiledir}\n"
+                                  "Libs: -L${pcfiledir} -l@NAME@\n"
+                                  "Libs.private: -fopenmp -lm\n";
+
+const char *bindings_pkg_config(Arena *arena, const stn_module *module) {
+    GString *out = arena_string(arena);
+    template_expand(out, description, "NAME", module->name, NULL);
+    return out->str;
+}
