@@ -1,0 +1,20 @@
+commands_lib = static_library(
+  'commands',
+  files(
+    'build.c',
+    'cache.c',
+    'explain.c',
+    'main.c',
+    'options.c',
+    'outputs.c',
+    'run.c',
+    'toolchain.c',
+    'workspace.c',
+  ),
+  c_args: '-DSTNC_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: lang_dep,
+)
+commands_dep = declare_dependency(
+  link_whole: commands_lib,
+  dependencies: [bindings_dep, driver_dep, dependency('threads')],
+)

@@ -1,0 +1,104 @@
+#include "cli/commands.h"
+#include "cli/outputs.h"
+#include "cli/toolchain.h"
+#include "cli/workspace.h"
+
+#include <string.h>
+
+typedef struct {
+    const Job *job;
+    OutputList outputs;
+    const char *header, *source;
+} Build;
+
+static void add_output(Build *build, OutputKind kind, const char *prefix, const char *suffix,
+                       const char *content, size_t bytes) {
+    const Job *job = build->job;
+    g_autofree char *name = g_strconcat(prefix, job->module->name, suffix, NULL);
+    char *path =
+        arena_adopt(job->arena, g_build_filename(job->options->directory, name, NULL), g_free);
+    PUSH(job->arena, build->outputs, (Output){path, kind, content, bytes});
+}
+
+static const char *add_text(Build *build, const char *suffix, const char *text) {
+    add_output(build, OUTPUT_SOURCE, "", suffix, text, strlen(text));
+    return text;
+}
+
+static void add_sources(Build *build) {
+    const Job *job = build->job;
+    const char *source = bindings_c_library(job->arena, job->module, job_kernel_code(job),
+                                            job->options->driver.threads);
+    build->source = add_text(build, ".c", source);
+    build->header = add_text(build, ".h", bindings_c_header(job->arena, job->module));
+    add_text(build, ".py", bindings_python(job->arena, job->module));
+    add_text(build, ".f90", bindings_fortran(job->arena, job->module));
+}
+
+static bool add_library(Build *build, OutputKind kind, const char *suffix, const char *path,
+                        GError **error) {
+    char *content;
+    gsize bytes;
+    if (!g_file_get_contents(path, &content, &bytes, error))
+        return false;
+    add_output(build, kind, "lib", suffix, arena_adopt(build->job->arena, content, g_free), bytes);
+    return true;
+}
+
+// One object file serves both libraries.
+static bool compile_libraries(Build *build, const Toolchain *toolchain, Workspace *workspace,
+                              GError **error) {
+    const char *name = build->job->module->name;
+    const char *source = workspace_path(workspace, "%s.c", name);
+    const char *object = workspace_path(workspace, "%s.o", name);
+    const char *shared = workspace_path(workspace, "lib%s.so", name);
+    const char *archive = workspace_path(workspace, "lib%s.a", name);
+    return g_file_set_contents(workspace_path(workspace, "%s.h", name), build->header, -1, error) &&
+           g_file_set_contents(source, build->source, -1, error) &&
+           toolchain_compile(toolchain, source, object, error) &&
+           toolchain_link(toolchain, object, shared, error) &&
+           toolchain_archive(object, archive, error) &&
+           add_library(build, OUTPUT_PROGRAM, ".so", shared, error) &&
+           add_library(build, OUTPUT_DATA, ".a", archive, error);
+}
+
+static bool add_libraries(Build *build, GError **error) {
+    const Job *job = build->job;
+    add_text(build, ".pc", bindings_pkg_config(job->arena, job->module));
+    g_autoptr(Toolchain) toolchain = toolchain_new(job->options->cc, job->options->cflags, error);
+    g_autoptr(Workspace) workspace = toolchain ? workspace_new(error) : NULL;
+    return workspace && compile_libraries(build, toolchain, workspace, error);
+}
+
+static void append_make_word(GString *rule, const char *path) {
+    for (; *path; path++) {
+        if (strchr(" \t#$", *path))
+            g_string_append_c(rule, *path == '$' ? '$' : '\\');
+        g_string_append_c(rule, *path);
+    }
+}
+
+static void add_depfile(Build *build) {
+    const Job *job = build->job;
+    GString *rule = arena_string(job->arena);
+    EACH_REF (output, build->outputs) {
+        append_make_word(rule, output->path);
+        g_string_append_c(rule, output == &LAST(build->outputs) ? ':' : ' ');
+    }
+    for (const char *const *input = compilation_files(job->compilation); *input; input++)
+        append_make_word(g_string_append_c(rule, ' '), *input);
+    g_string_append_c(rule, '\n');
+    PUSH(job->arena, build->outputs,
+         (Output){job->options->depfile, OUTPUT_DATA, rule->str, rule->len});
+}
+
+ExitStatus command_build(const Job *job, GError **error) {
+    Build build = {job};
+    add_sources(&build);
+    if (job->options->command == COMMAND_BUILD && !add_libraries(&build, error))
+        return exit_status_of(*error);
+    if (job->options->depfile)
+        add_depfile(&build);
+    return outputs_write(build.outputs, compilation_files(job->compilation), error) ? EXIT_OK
+                                                                                    : EXIT_FAULT;
+}

@@ -1,0 +1,261 @@
+#include "cli/options.h"
+
+#include "targets/runtime/host.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_PASSES = 32, MAX_TILE = 1 << 24, MAX_DEPTH = 1024 };
+
+static const char *const command_names[] = {"run", "build", "emit", "check", "explain", NULL};
+
+static const char summary[] =
+    "Compiles programs in the .stn stencil language.\n"
+    "\n"
+    "Commands:\n"
+    "  run FILE [KERNEL] [NAME=VALUE | NAME=PATH]...  Compile and run a kernel\n"
+    "  build FILE [-o DIR]                            Make a library and its bindings\n"
+    "  emit FILE [-o DIR]                             Write the same sources, uncompiled\n"
+    "  check FILE                                     Report faults in the program\n"
+    "  explain FILE [KERNEL]                          Say what each pass did, or why not\n"
+    "\n"
+    "-O0 switches off every optional pass, which leaves one plain loop per statement.";
+
+static const char examples[] = "Examples:\n"
+                               "  stnc run heat.stn u=start.npy steps=500 --save u=end.npy\n"
+                               "  stnc build heat.stn -o lib\n"
+                               "  stnc explain heat.stn diffuse\n";
+
+// The options as GLib leaves them. Values are taken as file names, so that no locale alters them.
+typedef struct {
+    char *target, *threads, *cc, *cflags, *depfile, *directory, *ir, *tile, *depth;
+    GStrv saves;
+    gboolean strict_fp, time, count, help, version;
+    gboolean disabled[MAX_PASSES];
+} Given;
+
+bool usage_error(GError **error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(
+        error, g_error_new_valist(G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+static void add_fixed_entries(GOptionContext *context, Given *given) {
+    const GOptionArg text = G_OPTION_ARG_FILENAME, flag = G_OPTION_ARG_NONE;
+    const GOptionEntry entries[] = {
+        {"help", 'h', 0, flag, &given->help, "Show this text"},
+        {"version", 0, 0, flag, &given->version, "Show the version"},
+        {"target", 0, 0, text, &given->target, "cpu (the default), or ref to interpret", "NAME"},
+        {"strict-fp", 0, 0, flag, &given->strict_fp, "Evaluate arithmetic exactly as written"},
+        {"threads", 0, 0, text, &given->threads, "Use N threads", "N"},
+        {"cc", 0, 0, text, &given->cc, "The C compiler, in place of $CC or cc", "COMMAND"},
+        {"cflags", 0, 0, text, &given->cflags, "More flags for the C compiler", "FLAGS"},
+        {"output", 'o', 0, text, &given->directory, "build, emit: write into DIR", "DIR"},
+        {"depfile", 0, 0, text, &given->depfile, "build, emit: list the inputs for make", "PATH"},
+        {"save", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->saves, "run: save a result",
+         "NAME=PATH"},
+        {"time", 0, 0, flag, &given->time, "run: show how long the kernel took"},
+        {"count", 0, 0, flag, &given->count, "run: show passes, evaluations and bytes"},
+        {"tile", 0, 0, text, &given->tile, "run: force the size of a tile", "WIDTH[xHEIGHT]"},
+        {"depth", 0, 0, text, &given->depth, "run: force the steps in a time block", "N"},
+        {"ir", 0, 0, text, &given->ir, "explain: print the IR after a pass", "PASS"},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_option_context_add_main_entries(context, entries, NULL);
+}
+
+static void add_pass_entries(Arena *arena, GOptionContext *context, Given *given) {
+    for (int i = 0; pass_info(i); i++) {
+        const PassInfo *pass = pass_info(i);
+        g_assert(i < MAX_PASSES);
+        const GOptionEntry entries[] = {
+            {arena_printf(arena, "no-%s", pass->name), 0, 0, G_OPTION_ARG_NONE, &given->disabled[i],
+             arena_printf(arena, "Skip: %s", pass->summary)},
+            G_OPTION_ENTRY_NULL,
+        };
+        if (pass->optional)
+            g_option_context_add_main_entries(context, entries, NULL);
+    }
+}
+
+static GOptionContext *context_new(Arena *arena, Given *given) {
+    GOptionContext *context = g_option_context_new("COMMAND FILE [ARGUMENT]...");
+    g_option_context_set_summary(context, summary);
+    g_option_context_set_description(context, examples);
+    g_option_context_set_help_enabled(context, FALSE);
+    // GLib cannot spell -O0, so it leaves unknown options to take_operands.
+    g_option_context_set_ignore_unknown_options(context, TRUE);
+    add_fixed_entries(context, given);
+    add_pass_entries(arena, context, given);
+    return context;
+}
+
+static void adopt_values(Arena *arena, const Given *given) {
+    char *values[] = {given->target,    given->threads, given->cc,   given->cflags, given->depfile,
+                      given->directory, given->ir,      given->tile, given->depth};
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
+        arena_adopt(arena, values[i], g_free);
+    arena_adopt(arena, given->saves, (GDestroyNotify)g_strfreev);
+}
+
+// The words that are not options, ended by NULL.
+static const char **take_operands(Arena *arena, char **words, Options *options, GError **error) {
+    const char **operands = NEW_ARRAY(arena, const char *, g_strv_length(words) + 1);
+    bool options_ended = false;
+    for (int count = 0; *words; words++) {
+        if (options_ended || **words != '-') {
+            operands[count++] = *words;
+        } else if (g_str_equal(*words, "--")) {
+            options_ended = true;
+        } else if (g_str_equal(*words, "-O0")) {
+            options->passes.plain = true;
+        } else {
+            usage_error(error, "unknown option '%s'", *words);
+            return NULL;
+        }
+    }
+    return operands;
+}
+
+static bool read_command(const char *word, Options *options, GError **error) {
+    for (int i = 0; word && command_names[i]; i++) {
+        if (g_str_equal(word, command_names[i])) {
+            options->command = (Command)i;
+            return true;
+        }
+    }
+    g_autofree char *names = g_strjoinv(", ", (char **)command_names);
+    return word ? usage_error(error, "unknown command '%s'; the commands are %s", word, names)
+                : usage_error(error, "no command given; the commands are %s", names);
+}
+
+static bool is_assignment(const char *word) {
+    return word[0] != '=' && strchr(word, '=');
+}
+
+static bool read_operands(const char *const *operands, Options *options, GError **error) {
+    if (!read_command(operands[0], options, error))
+        return false;
+    options->file = operands[1];
+    if (!options->file)
+        return usage_error(error, "'%s' needs a .stn file", operands[0]);
+    const char *const *rest = options->driver.words = operands + 2;
+    if (*rest && options->command != COMMAND_RUN && options->command != COMMAND_EXPLAIN)
+        return usage_error(error, "'%s' takes one file, but '%s' follows it", operands[0], *rest);
+    if (*rest && !strchr(*rest, '='))
+        options->kernel = *rest++;
+    for (; *rest; rest++)
+        if (!is_assignment(*rest))
+            return usage_error(error, "expected NAME=VALUE, found '%s'", *rest);
+    return true;
+}
+
+static bool check_options_fit_command(const Given *given, Command command, GError **error) {
+    const bool runs = command == COMMAND_RUN;
+    const struct {
+        const char *name;
+        bool given, fits;
+    } uses[] = {
+        {"--save", given->saves, runs},
+        {"--time", given->time, runs},
+        {"--count", given->count, runs},
+        {"--tile", given->tile, runs},
+        {"--depth", given->depth, runs},
+        {"--ir", given->ir, command == COMMAND_EXPLAIN},
+        {"-o", given->directory, command == COMMAND_BUILD || command == COMMAND_EMIT},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(uses); i++)
+        if (uses[i].given && !uses[i].fits)
+            return usage_error(error, "'%s' does not take %s", command_names[command],
+                               uses[i].name);
+    return true;
+}
+
+static bool read_target(const char *name, Options *options, GError **error) {
+    if (!name || g_str_equal(name, "cpu"))
+        return true;
+    if (!g_str_equal(name, "ref"))
+        return usage_error(error, "unknown target '%s'; the targets are cpu and ref", name);
+    if (options->command == COMMAND_BUILD || options->command == COMMAND_EMIT)
+        return usage_error(error, "the target 'ref' is an interpreter, and makes no library");
+    options->target = TARGET_REF;
+    return true;
+}
+
+// Leaves `value` alone if the option was not given.
+static bool read_count(const char *option, const char *text, int64_t limit, int64_t *value,
+                       GError **error) {
+    if (!text || g_ascii_string_to_signed(text, 10, 1, limit, value, NULL))
+        return true;
+    return usage_error(error, "%s takes a whole number from 1 to %" G_GINT64_FORMAT ", not '%s'",
+                       option, limit, text);
+}
+
+static bool read_schedule(const Given *given, stn_schedule *schedule, GError **error) {
+    g_autofree char *width = g_strdup(given->tile);
+    char *height = width ? strchr(width, 'x') : NULL;
+    if (height)
+        *height++ = '\0';
+    return read_count("--tile", width, MAX_TILE, &schedule->width, error) &&
+           read_count("--tile", height, MAX_TILE, &schedule->height, error) &&
+           read_count("--depth", given->depth, MAX_DEPTH, &schedule->depth, error);
+}
+
+static bool read_passes(const Given *given, PassOptions *passes, GError **error) {
+    passes->strict_fp = given->strict_fp;
+    passes->verify = g_strcmp0(g_getenv("STNC_VERIFY"), "1") == 0;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (int i = 0; pass_info(i); i++) {
+        const char *name = pass_info(i)->name;
+        g_string_append_printf(names, "%s%s", i ? ", " : "", name);
+        if (given->disabled[i])
+            passes->disabled |= UINT32_C(1) << i;
+        if (g_strcmp0(given->ir, name) == 0)
+            passes->dump_after = name;
+    }
+    return !given->ir || passes->dump_after ||
+           usage_error(error, "unknown pass '%s'; the passes are %s", given->ir, names->str);
+}
+
+static bool read_values(const Given *given, Options *options, GError **error) {
+    int64_t threads = 0;
+    if (!read_count("--threads", given->threads, STN_MAX_THREADS, &threads, error))
+        return false;
+    options->driver.threads = (int)threads;
+    options->cc = given->cc;
+    options->cflags = given->cflags;
+    options->depfile = given->depfile;
+    options->directory = given->directory ? given->directory : ".";
+    options->driver.saves = given->saves;
+    options->driver.time = given->time;
+    options->driver.count = given->count;
+    return read_target(given->target, options, error) &&
+           read_schedule(given, &options->driver.schedule, error) &&
+           read_passes(given, &options->passes, error);
+}
+
+const Options *options_parse(Arena *arena, char **argv, GError **error) {
+    Given given = {0};
+    g_autoptr(GOptionContext) context = context_new(arena, &given);
+    GStrv words = g_strdupv(argv);
+    bool parsed = g_option_context_parse_strv(context, &words, error);
+    arena_adopt(arena, words, (GDestroyNotify)g_strfreev);
+    if (!parsed)
+        return NULL;
+    adopt_values(arena, &given);
+
+    Options *options = NEW(arena, Options, .command = COMMAND_NONE);
+    if (given.help || given.version) {
+        g_autofree char *help = g_option_context_get_help(context, TRUE, NULL);
+        fputs(given.help ? help : "stnc " STNC_VERSION "\n", stdout);
+        return options;
+    }
+    const char **operands = take_operands(arena, words + 1, options, error);
+    bool valid = operands && read_operands(operands, options, error) &&
+                 check_options_fit_command(&given, options->command, error) &&
+                 read_values(&given, options, error);
+    return valid ? options : NULL;
+}

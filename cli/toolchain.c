@@ -1,0 +1,143 @@
+#include "cli/toolchain.h"
+
+#include "cli/options.h"
+
+#include <glib/gstdio.h>
+#include <stdio.h>
+#include <string.h>
+
+#if defined(__aarch64__) || defined(__arm__)
+#define NATIVE_FLAG "-mcpu=native"
+#else
+#define NATIVE_FLAG "-march=native"
+#endif
+
+struct Toolchain {
+    GStrv words; // the compiler's command, then its flags
+};
+
+static bool add_words(GStrvBuilder *builder, const char *origin, const char *text, GError **error) {
+    g_auto(GStrv) words = NULL;
+    g_autoptr(GError) fault = NULL;
+    if (g_shell_parse_argv(text, NULL, &words, &fault))
+        g_strv_builder_addv(builder, (const char **)words);
+    else if (fault->code != G_SHELL_ERROR_EMPTY_STRING)
+        return usage_error(error, "cannot split %s into words: %s", origin, fault->message);
+    return true;
+}
+
+// The command from the option, else from the environment, else the usual one.
+static const char *choose_command(const char *option, const char *variable, const char *usual) {
+    const char *command = option ? option : g_getenv(variable);
+    return command && *command ? command : usual;
+}
+
+Toolchain *toolchain_new(const char *cc, const char *cflags, GError **error) {
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    if (!add_words(words, cc ? "--cc" : "CC", choose_command(cc, "CC", "cc"), error))
+        return NULL;
+    g_strv_builder_add_many(words, "-O2", NATIVE_FLAG, "-fopenmp", "-fPIC", "-ffp-contract=off",
+                            "-fno-math-errno", NULL);
+    if (cflags && !add_words(words, "--cflags", cflags, error))
+        return NULL;
+    Toolchain *toolchain = g_new(Toolchain, 1);
+    toolchain->words = g_strv_builder_end(words);
+    return toolchain;
+}
+
+void toolchain_free(Toolchain *toolchain) {
+    g_strfreev(toolchain->words);
+    g_free(toolchain);
+}
+
+static void add_text(GChecksum *checksum, const char *text) {
+    g_checksum_update(checksum, (const guchar *)text, (gssize)strlen(text) + 1);
+}
+
+// An upgrade changes a program's size or date; looking costs far less than asking for a version.
+static void fingerprint_program(GChecksum *checksum, const char *name) {
+    g_autofree char *path = g_find_program_in_path(name);
+    GStatBuf file;
+    if (!path || g_stat(path, &file) != 0)
+        return;
+    const int64_t stamp[] = {file.st_size, file.st_mtime};
+    add_text(checksum, path);
+    g_checksum_update(checksum, (const guchar *)stamp, sizeof stamp);
+}
+
+// Machines that share a home directory must not share native code.
+static void fingerprint_processor(GChecksum *checksum) {
+    g_autofree char *description = NULL;
+    if (!g_file_get_contents("/proc/cpuinfo", &description, NULL, NULL))
+        return;
+    g_auto(GStrv) lines = g_strsplit(description, "\n", -1);
+    for (char **line = lines; *line && **line; line++)
+        if (g_regex_match_simple("^(vendor_id|model|flags|Features|CPU|isa)", *line, 0, 0))
+            add_text(checksum, *line);
+}
+
+void toolchain_fingerprint(const Toolchain *toolchain, GChecksum *checksum) {
+    for (char **word = toolchain->words; *word; word++)
+        add_text(checksum, *word);
+    for (char **word = toolchain->words; *word && **word != '-'; word++) // as in `ccache gcc`
+        fingerprint_program(checksum, *word);
+    fingerprint_processor(checksum);
+}
+
+// Runs a tool that must make the file `product`. Its warnings are passed on.
+static bool run_tool(const char *role, GStrvBuilder *command, const char *product, GError **error) {
+    g_auto(GStrv) words = g_strv_builder_end(command);
+    g_autofree char *out = NULL, *err = NULL;
+    g_autoptr(GError) fault = NULL;
+    int status;
+    if (!g_spawn_sync(NULL, words, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &out, &err, &status,
+                      &fault)) {
+        g_set_error(error, G_SPAWN_ERROR, fault->code, "cannot run the %s '%s': %s", role, words[0],
+                    fault->message);
+        return false;
+    }
+    bool succeeded = g_spawn_check_wait_status(status, &fault);
+    if (succeeded && g_file_test(product, G_FILE_TEST_IS_REGULAR)) {
+        fprintf(stderr, "%s%s", out, err);
+        return true;
+    }
+    g_autofree char *line = g_strjoinv(" ", words);
+    g_autofree char *log = g_strconcat(line, "\n", out, err, NULL);
+    g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, "the %s '%s' failed: %s\n%s", role,
+                words[0], succeeded ? "it wrote no output" : fault->message, g_strchomp(log));
+    return false;
+}
+
+bool toolchain_compile(const Toolchain *toolchain, const char *source, const char *object,
+                       GError **error) {
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_strv_builder_addv(command, (const char **)toolchain->words);
+    g_strv_builder_add_many(command, "-c", source, "-o", object, NULL);
+    return run_tool("C compiler", command, object, error);
+}
+
+// At link time these add start-up code that flushes denormals in the whole host process.
+static bool alters_host_arithmetic(const char *flag) {
+    static const char *const flags[] = {
+        "-ffast-math",     "-Ofast",    "-funsafe-math-optimizations",
+        "-ffp-model=fast", "-mdaz-ftz", NULL};
+    return g_strv_contains(flags, flag);
+}
+
+bool toolchain_link(const Toolchain *toolchain, const char *object, const char *library,
+                    GError **error) {
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    for (char **word = toolchain->words; *word; word++)
+        if (!alters_host_arithmetic(*word))
+            g_strv_builder_add(command, *word);
+    g_strv_builder_add_many(command, "-shared", object, "-o", library, "-lm", NULL);
+    return run_tool("C compiler", command, library, error);
+}
+
+bool toolchain_archive(const char *object, const char *archive, GError **error) {
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    if (!add_words(command, "AR", choose_command(NULL, "AR", "ar"), error))
+        return false;
+    g_strv_builder_add_many(command, "rcs", archive, object, NULL);
+    return run_tool("archiver", command, archive, error);
+}

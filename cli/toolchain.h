@@ -1,0 +1,25 @@
+// The user's C compiler. No shell ever sees a command.
+#ifndef STNC_CLI_TOOLCHAIN_H
+#define STNC_CLI_TOOLCHAIN_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct Toolchain Toolchain;
+
+// `cc` and `cflags` are split into words as a shell would. Either may be NULL.
+Toolchain *toolchain_new(const char *cc, const char *cflags, GError **error);
+void toolchain_free(Toolchain *toolchain);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolchain, toolchain_free)
+
+// Adds all that decides the machine code, other than the source: compiler, flags and processor.
+void toolchain_fingerprint(const Toolchain *toolchain, GChecksum *checksum);
+
+// Each takes paths, and makes the second file from the first.
+bool toolchain_compile(const Toolchain *toolchain, const char *source, const char *object,
+                       GError **error);
+bool toolchain_link(const Toolchain *toolchain, const char *object, const char *library,
+                    GError **error);
+bool toolchain_archive(const char *object, const char *archive, GError **error);
+
+#endif
