@@ -1,0 +1,70 @@
+"""Fixtures for the tests that use stnc and its libraries from outside."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+TESTS = Path(__file__).resolve().parent
+
+
+@dataclass(frozen=True)
+class Tool:
+    """A program that is run without a shell, and whose exit status is checked."""
+
+    path: str | Path
+
+    def __call__(
+        self, *arguments: object, status: int = 0, cwd: Path | None = None, **environment: str
+    ) -> subprocess.CompletedProcess[str]:
+        done = subprocess.run(
+            [self.path, *map(str, arguments)],
+            cwd=cwd,
+            env=os.environ | environment,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=300,
+            check=False,
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+
+def installed(name: str) -> Tool:
+    """The program of that name; the test is skipped where there is none."""
+    path = shutil.which(name)
+    if not path:
+        pytest.skip(f"{name} is not installed")
+    return Tool(path)
+
+
+@pytest.fixture(scope="session")
+def stnc(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Tool]:
+    """The compiler under test. It verifies its IR, and keeps out of the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("STNC_VERIFY", "1")
+        yield Tool(Path(os.environ.get("STNC", TESTS.parent / "build" / "stnc")).resolve())
+
+
+@pytest.fixture(scope="session")
+def hosts() -> Path:
+    """The folder of the test programs and of the host programs that call them."""
+    return TESTS / "hosts"
+
+
+@pytest.fixture(scope="session")
+def libraries(stnc: Tool, hosts: Path, tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """A folder with the built libraries plate, mesh and n2d_heat_e."""
+    folder = tmp_path_factory.mktemp("libraries")
+    awkward = shutil.copy(hosts / "awkward.stn", folder / "2d heat-é.stn")
+    # Linking with -ffast-math would flush the denormals of every program that loads the library.
+    stnc("build", awkward, "-o", folder, "--cflags=-ffast-math -fno-finite-math-only")
+    for name in ("plate", "mesh"):
+        stnc("build", hosts / f"{name}.stn", "-o", folder, "--cflags=-Wall -Wextra -Werror")
+    return folder
