@@ -6,6 +6,18 @@ unit_tests = {
   'parser': [parser_dep],
   'syntax_errors': [parser_dep],
   'modules': [parser_dep],
+  'c_text': [bindings_dep],
+  'host_names': [bindings_dep],
+  'host_binding': [runtime_dep],
+  'host_call': [runtime_dep],
+  'host_layouts': [runtime_dep],
+  'host_memory': [
+    runtime_dep,
+    declare_dependency(link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc'),
+  ],
+  'host_sizes': [runtime_dep],
+  'driver': [driver_dep, bindings_dep],
+  'driver_formats': [driver_dep],
 }
 
 unit_main = static_library('unit_main', 'main.c', dependencies: [check_dep, glib_dep])
