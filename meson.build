@@ -40,8 +40,6 @@ subdir('passes')
 subdir('targets')
 subdir('cli')
 
-if is_variable('cli_sources')
-  stnc = executable('stnc', cli_sources, dependencies: cli_deps, install: true)
-endif
+stnc = executable('stnc', cli_sources, dependencies: cli_deps, install: true)
 
 subdir('tests')

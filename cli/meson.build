@@ -18,3 +18,6 @@ commands_dep = declare_dependency(
   link_whole: commands_lib,
   dependencies: [bindings_dep, driver_dep, dependency('threads')],
 )
+
+cli_sources = files('compile.c')
+cli_deps = [commands_dep, parser_dep, sema_dep, passes_dep, ref_dep, c_target_dep]

@@ -49,6 +49,14 @@ void *arena_grow(Arena *arena, void *items, int count, int *capacity, size_t ite
         (list).items[(list).count++] = pushed_;                                                    \
     } while (0)
 
+// Keeps the order of the rest.
+#define REMOVE_AT(list, at)                                                                        \
+    do {                                                                                           \
+        (list).count--;                                                                            \
+        for (int moved_ = at; moved_ < (list).count; moved_++)                                     \
+            (list).items[moved_] = (list).items[moved_ + 1];                                       \
+    } while (0)
+
 #define LAST(list) ((list).items[(list).count - 1])
 
 // Binds `item` to a copy of each element in turn. The list may grow meanwhile.
@@ -60,7 +68,7 @@ void *arena_grow(Arena *arena, void *items, int count, int *capacity, size_t ite
 
 // Binds `item` to the address of each element in turn.
 #define EACH_REF(item, list)                                                                       \
-    for (__typeof__((list).items) item = (list).items;                                             \
+    for (__typeof__(*(list).items) *item = (list).items;                                           \
          item != NULL && item < (list).items + (list).count; item++)
 
 #endif

@@ -1,0 +1,28 @@
+passes_lib = static_library(
+  'passes',
+  files(
+    'block.c',
+    'contract.c',
+    'cost.c',
+    'fold.c',
+    'fuse.c',
+    'hoist.c',
+    'lower.c',
+    'pipeline.c',
+    'pointwise.c',
+    'report.c',
+    'simplify/carried.c',
+    'simplify/dead.c',
+    'simplify/formulas.c',
+    'simplify/simplify.c',
+    'simplify/unroll.c',
+    'threads.c',
+    'tile/builder.c',
+    'tile/group.c',
+    'tile/tile.c',
+    'uses.c',
+    'vectorize.c',
+  ),
+  dependencies: [ir_dep],
+)
+passes_dep = declare_dependency(link_with: passes_lib, dependencies: [ir_dep])

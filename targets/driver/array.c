@@ -109,7 +109,7 @@ bool array_convert(Array *array, stn_type type, GError **error) {
         return false;
     for (int64_t element = 0; element < array->count; element++) {
         stn_scalar value;
-        if (!number_convert(array_get(array, element), type, &value))
+        if (!number_fit(array_get(array, element), type, &value))
             return refuse_element(array, element, type, error);
         array_set(&converted, element, value);
     }

@@ -29,7 +29,7 @@ TypedNumber array_get(const Array *array, int64_t element);
 void array_set(Array *array, int64_t element, stn_scalar value);
 void array_fill(Array *array, stn_scalar value);
 
-// Converts each element as number_convert does. An error names the element.
+// Converts each element as number_fit does. An error names the element.
 bool array_convert(Array *array, stn_type type, GError **error);
 // For an array whose memory was filled in column-major order: puts each element in its place.
 bool array_from_column_major(Array *array, GError **error);

@@ -87,7 +87,7 @@ static bool convert_entries(Dataset *matrix, stn_type type, GError **error) {
     const int64_t *rows = matrix->rows.data, *columns = matrix->columns.data;
     for (int64_t e = 0; e < matrix->values.count; e++) {
         TypedNumber value = array_get(&matrix->values, e);
-        if (!number_convert(value, type, &(stn_scalar){0}))
+        if (!number_fit(value, type, &(stn_scalar){0}))
             return data_fault(error,
                               "the entry in row %" G_GINT64_FORMAT ", column %" G_GINT64_FORMAT
                               " is %s, which is not a value of type %s",

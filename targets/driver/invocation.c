@@ -84,7 +84,7 @@ static bool take_parameter(const Invocation *invocation, int index, GError **err
     if (!number_parse(input->text, &number))
         return take_path(input, parameter->name,
                          parameter->type == STN_BOOL ? "true, false or " : "a number or ", error);
-    return number_convert(number, parameter->type, &input->number) ||
+    return number_fit(number, parameter->type, &input->number) ||
            usage_fault(error, "'%s' takes a value of type %s, but got %s", parameter->name,
                        element_name(parameter->type), input->text);
 }
@@ -100,7 +100,7 @@ static bool take_space(const Invocation *invocation, int index, GError **error) 
 static bool take_size(const Invocation *invocation, int index, GError **error) {
     Input *input = &invocation->sizes[index];
     TypedNumber number;
-    return (number_parse(input->text, &number) && number_convert(number, STN_I64, &input->number) &&
+    return (number_parse(input->text, &number) && number_fit(number, STN_I64, &input->number) &&
             input->number.i >= 0) ||
            usage_fault(error, "the size '%s' takes a whole number from 0 up, but got '%s'",
                        invocation->module->sizes[index].name, input->text);

@@ -54,7 +54,7 @@ const char *number_hint(const char *text) {
     return comma && g_ascii_isdigit(comma[1]) ? "; write '.' for a decimal point" : "";
 }
 
-bool number_convert(TypedNumber number, stn_type type, stn_scalar *result) {
+bool number_fit(TypedNumber number, stn_type type, stn_scalar *result) {
     stn_scalar value = number.value;
     if (element_is_float(type)) {
         // An integer goes straight to f32, since rounding through f64 could round twice.

@@ -28,7 +28,7 @@ bool number_parse(const char *text, TypedNumber *number);
 const char *number_hint(const char *text);
 
 // Rounds to a float type. Any other type must hold the value exactly.
-bool number_convert(TypedNumber number, stn_type type, stn_scalar *result);
+bool number_fit(TypedNumber number, stn_type type, stn_scalar *result);
 
 // A float gets the fewest digits that read back as the same value of its type.
 NumberText number_text(TypedNumber number);

@@ -84,7 +84,7 @@ static void print_field(const char *name, const Array *array) {
     }
     Summary summary = summarize(array);
     TypedNumber mean = {array->type == STN_F32 ? STN_F32 : STN_F64};
-    number_convert((TypedNumber){STN_F64, {.f = summary.mean}}, mean.type, &mean.value);
+    number_fit((TypedNumber){STN_F64, {.f = summary.mean}}, mean.type, &mean.value);
     printf(", min %s, mean %s, max %s\n",
            number_text((TypedNumber){array->type, summary.least}).text, number_text(mean).text,
            number_text((TypedNumber){array->type, summary.greatest}).text);

@@ -43,6 +43,7 @@ typedef struct {
 typedef struct {
     int64_t width, height; // of a tile: along the last axis and, in 3-D, the one before
     int64_t depth;         // steps in a time block
+    int64_t own_cache_bytes, shared_cache_bytes; // that the model assumes
 } stn_schedule;
 
 // What the latest call did. Each call starts it at zero; only the calling thread adds to it.

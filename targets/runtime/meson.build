@@ -1,5 +1,18 @@
 # Every generated library holds these files, concatenated in this order.
-runtime_headers = files('types.h', 'module.h', 'kernel.h', 'host.h', 'context.h')
+runtime_headers = files(
+  '../../lang/scalar_math.h',
+  'types.h',
+  'module.h',
+  'kernel.h',
+  'host.h',
+  'context.h',
+  'execute.h',
+  'nest.h',
+  'chain.h',
+  'walker.h',
+  'vector.h',
+  'generated.h',
+)
 runtime_sources = files(
   'scalar.c',
   'message.c',
@@ -18,6 +31,13 @@ runtime_sources = files(
   'points.c',
   'results.c',
   'call.c',
+  'journal.c',
+  'require.c',
+  'nest.c',
+  'tile_plan.c',
+  'tile_shape.c',
+  'tile_copy.c',
+  'tile_walk.c',
 )
 runtime_embedded = runtime_headers + runtime_sources
 

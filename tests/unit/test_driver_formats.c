@@ -178,7 +178,7 @@ static const struct {
 START_TEST(parses_converts_and_prints_numbers) {
     TypedNumber parsed, converted = {numbers[_i].type};
     bool is_taken = number_parse(numbers[_i].text, &parsed) &&
-                    number_convert(parsed, converted.type, &converted.value);
+                    number_fit(parsed, converted.type, &converted.value);
     NumberText printed = number_text(converted);
     ck_assert_pstr_eq(is_taken ? printed.text : NULL, numbers[_i].expected);
 }

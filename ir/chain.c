@@ -1,0 +1,36 @@
+#include "ir/chain.h"
+
+#include "ir/linear.h"
+
+bool as_lane_test(const Group *group, const Expr *comparison, Op *op, Expr **bound) {
+    static const Op mirrored[] = {OP_EQ, OP_NE, OP_GT, OP_GE, OP_LT, OP_LE};
+    if (comparison->kind != EXPR_OP || !op_is_comparison(comparison->op) ||
+        comparison->operands[0]->type != TYPE_I64)
+        return false;
+    int side = varies_by_lane(group, comparison->operands[1]);
+    Expr *other = comparison->operands[1 - side];
+    int64_t offset = 0;
+    if (varies_by_lane(group, other) ||
+        !constant_difference(comparison->operands[side], expr_of(LAST(group->indices)), &offset) ||
+        offset < -MAX_EXTENT || offset > MAX_EXTENT)
+        return false;
+    Expr *limit = expr_integer(other->program, 4 * MAX_EXTENT); // so that the offset cannot wrap it
+    other = expr_binary(OP_MIN, expr_binary(OP_MAX, other, expr_unary(OP_NEG, limit)), limit);
+    *op = side ? mirrored[comparison->op - OP_EQ] : comparison->op;
+    *bound = expr_offset(other, -offset);
+    return true;
+}
+
+const Reach *find_reach(const Group *group, const Symbol *symbol) {
+    EACH_REF (reach, group->reads)
+        if (reach->symbol == symbol)
+            return reach;
+    return NULL;
+}
+
+Contents group_contents(const Group *group) {
+    Contents contents = contents_new(LAST(group->indices)->program->arena);
+    EACH (write, group->writes)
+        contents_add_expr(&contents, write.value);
+    return contents;
+}

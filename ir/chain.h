@@ -1,0 +1,88 @@
+// The loop IR's tiled node: a run of pointwise stages that read one another at constant offsets.
+//
+// A chain describes one step. The runtime takes it `depth` times, cuts the grid into tiles, and
+// streams through each tile with every group lagging the one before by its reach.
+#ifndef STNC_IR_CHAIN_H
+#define STNC_IR_CHAIN_H
+
+#include "ir/walk.h"
+
+enum { MAX_CHAIN_RANK = 3 };
+
+// One value over the chain's axes: a field, or one component of a field with leading axes.
+typedef struct {
+    const char *name;
+    Type type;
+    Expr *extents[MAX_CHAIN_RANK];
+    End ends[MAX_CHAIN_RANK][2]; // the ghost cells that its readers need
+    int ghost_width[MAX_CHAIN_RANK];
+    // Its readers go beyond what is known to be its memory, so it must lie in a tile's own buffer.
+    bool needs_margin;
+} Layer;
+
+// How far one group reads one layer: at offsets from `low` to `high`, both included.
+typedef struct {
+    int layer;
+    int low[MAX_CHAIN_RANK], high[MAX_CHAIN_RANK];
+    Symbol *symbol; // that the group's formulas read, with no rules
+} Reach;
+
+typedef struct {
+    int layer;
+    int prior; // the layer that gives the elements outside the group's box, or -1
+    Expr *value;
+} Formula;
+
+// Stages that are evaluated together at each point of a box.
+typedef struct {
+    Span span;
+    Symbols indices;
+    LIST(Reach) reads;
+    LIST(Formula) writes;
+    // It also reads whole fields along the last axis, so it must not run past its box.
+    bool is_exact;
+    int lane_bytes;            // of its widest value; 0 for one lane, not vectors
+    int block[MAX_CHAIN_RANK]; // rows and planes that one iteration computes together
+} Group;
+
+// Where a layer meets a whole field in memory.
+typedef struct {
+    Symbol *field;
+    int component[MAX_RANK]; // the field's leading indices
+    int input;               // the layer that the field gives at the start, or -1
+    int output;              // the layer that it holds after a step, or -1 if it is not written
+} Port;
+
+// A field that a chain writes, and the one whose buffer and content it starts with, if any.
+typedef struct {
+    Symbol *result, *prior;
+} Handover;
+
+struct Chain {
+    int rank;
+    int node_count; // of the stage IR, that it stands for
+    LIST(Handover) handovers;
+    LIST(Layer) layers;
+    LIST(Group) groups;
+    LIST(Port) ports;
+    bool periodic[MAX_CHAIN_RANK];
+    // For the body of a `repeat`; else both NULL.
+    Symbol *counter;
+    Expr *steps;
+    bool uses_threads;
+};
+
+// Whether the expression differs from one lane of a vector to the next.
+static inline bool varies_by_lane(const Group *group, const Expr *expr) {
+    return symbols_contain(expr->varying, LAST(group->indices));
+}
+
+// A comparison that can be written `index op bound`, where only the index varies by lane.
+// It needs no vector of 64-bit indices.
+bool as_lane_test(const Group *group, const Expr *comparison, Op *op, Expr **bound);
+// The group's own name for the layer that a read reads, or NULL for a read of a whole field.
+const Reach *find_reach(const Group *group, const Symbol *symbol);
+// The formulas of a group, and what is inside them.
+Contents group_contents(const Group *group);
+
+#endif

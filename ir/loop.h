@@ -1,0 +1,77 @@
+// The loop IR: how a program runs.
+//
+// Its symbols are variables. A field variable holds one counted reference to a buffer, or none; the
+// actions say where each buffer is made, shared, overwritten and given back.
+#ifndef STNC_IR_LOOP_H
+#define STNC_IR_LOOP_H
+
+#include "ir/chain.h"
+
+typedef struct Action Action;
+typedef LIST(Action *) Actions;
+
+enum { MAX_TOTALS = 8 };
+
+// A scalar that the threads of a nest accumulate into.
+typedef struct {
+    Symbol *cell;
+    Op combiner;
+} Total;
+
+// The statements of a stage as plain loops.
+typedef struct {
+    Block statements;
+    Symbols cells; // that it writes, and that outlive it
+    // The threads share out the range of this index; NULL if one thread runs it all.
+    Symbol *split;
+    bool split_is_innermost;
+    LIST(Total) totals;
+    Symbols box; // the indices of the outer loops whose ranges are known beforehand
+} Nest;
+
+// `contents` are those of the nest's statements. Each field counts once if read, once if written.
+int nest_bytes_per_point(const Nest *nest, const Contents *contents);
+bool nest_has_inner_loops(const Nest *nest, const Contents *contents);
+
+typedef enum {
+    ACTION_SET,      // target = value, a scalar
+    ACTION_ALLOCATE, // target gets a buffer with no content: its home's, if that is free
+    ACTION_SHARE,    // target gets a second reference to source's buffer
+    ACTION_MOVE,     // target gets source's reference
+    ACTION_OWN,      // target's buffer becomes its own to write, by a copy if it is shared
+    ACTION_RELEASE,  // target
+    ACTION_NEST,     // nest
+    ACTION_TILED,    // chain
+    ACTION_LOOP,     // target (the counter), value (the count, or NULL), body
+    ACTION_IF,       // value, body, otherwise
+    ACTION_BREAK,
+    ACTION_CALL, // node's callee and sizes; takes the references of `arguments`, and sets `results`
+    ACTION_CHECK, // node's condition and message
+} ActionKind;
+
+struct Action {
+    ActionKind kind;
+    Span span;
+    Symbol *target, *source;
+    Expr *value;
+    Nest *nest;
+    Chain *chain;
+    Actions body, otherwise;
+    const Node *node;
+    Symbols arguments, results;
+    bool reports_progress; // a loop or chain that no other loop encloses
+};
+
+typedef struct {
+    const Kernel *kernel;
+    Symbols variables; // other than its parameters
+    Actions body;
+    Symbols results; // for the out and inout parameters, in order
+} Procedure;
+
+typedef struct LoopProgram {
+    Program *program;
+    LIST(Procedure *) procedures;
+} LoopProgram;
+
+#endif

@@ -1,0 +1,115 @@
+// The printer's part for the loop IR.
+#include "ir/print.h"
+
+static const char *show_layer(Printer *printer, const Chain *chain, int layer) {
+    return layer < 0
+               ? "-"
+               : arena_printf(printer->arena, "%s#%d", chain->layers.items[layer].name, layer);
+}
+
+static void print_ghosts(Printer *printer, const Chain *chain, int number) {
+    const Layer *layer = &chain->layers.items[number];
+    for (int axis = 0; axis < chain->rank; axis++)
+        if (layer->ends[axis][0].rule != RULE_NONE || layer->ends[axis][1].rule != RULE_NONE)
+            print_line(printer, "ghosts of %s on axis %d: %d wide, (%s, %s)",
+                       show_layer(printer, chain, number), axis, layer->ghost_width[axis],
+                       rule_names[layer->ends[axis][0].rule],
+                       rule_names[layer->ends[axis][1].rule]);
+}
+
+static void print_group(Printer *printer, const Chain *chain, const Group *group) {
+    GString *head = arena_string(printer->arena);
+    for (int axis = 0; axis < chain->rank; axis++)
+        g_string_append_printf(head, " %s x%d,", show_range(printer, group->indices.items[axis]),
+                               group->block[axis]);
+    print_line(printer, "group%s lanes of %d bytes", head->str, group->lane_bytes);
+    printer->depth++;
+    EACH (read, group->reads) {
+        g_string_truncate(head, 0);
+        for (int axis = 0; axis < chain->rank; axis++)
+            g_string_append_printf(head, " %d..=%d", read.low[axis], read.high[axis]);
+        print_line(printer, "%s is %s at%s", show_symbol(read.symbol),
+                   show_layer(printer, chain, read.layer), head->str);
+    }
+    EACH (write, group->writes)
+        print_line(printer, "%s = %s, elsewhere %s", show_layer(printer, chain, write.layer),
+                   show_expr(printer, write.value), show_layer(printer, chain, write.prior));
+    printer->depth--;
+}
+
+static void print_chain(Printer *printer, const Chain *chain) {
+    print_line(printer, "tiled%s%s", chain->counter ? " for " : "",
+               chain->counter ? show_range(printer, chain->counter) : "");
+    printer->depth++;
+    EACH (port, chain->ports)
+        print_line(printer, "%s gives %s and takes %s", show_symbol(port.field),
+                   show_layer(printer, chain, port.input), show_layer(printer, chain, port.output));
+    for (int layer = 0; layer < chain->layers.count; layer++)
+        print_ghosts(printer, chain, layer);
+    EACH_REF (group, chain->groups)
+        print_group(printer, chain, group);
+    printer->depth--;
+}
+
+static void print_nest(Printer *printer, const Nest *nest) {
+    print_line(printer, "nest %s%s", nest->split ? "threaded over " : "on one thread",
+               nest->split ? show_symbol(nest->split) : "");
+    printer->depth++;
+    print_block(printer, nest->statements);
+    printer->depth--;
+}
+
+static void print_actions(Printer *printer, Actions actions);
+
+static void print_action(Printer *printer, Action *action) {
+    const char *target = action->target ? show_symbol(action->target) : "";
+    const char *value = action->value ? show_expr(printer, action->value) : "";
+    switch (action->kind) {
+    case ACTION_SET: print_line(printer, "%s = %s", target, value); break;
+    case ACTION_ALLOCATE:
+        print_line(printer, "allocate %s",
+                   show_definitions(printer, (Symbols){&action->target, 1}));
+        break;
+    case ACTION_SHARE:
+        print_line(printer, "%s shares %s", target, show_symbol(action->source));
+        break;
+    case ACTION_MOVE:
+        print_line(printer, "%s takes %s", target, show_symbol(action->source));
+        break;
+    case ACTION_OWN: print_line(printer, "own %s", target); break;
+    case ACTION_RELEASE: print_line(printer, "release %s", target); break;
+    case ACTION_NEST: print_nest(printer, action->nest); break;
+    case ACTION_TILED: print_chain(printer, action->chain); break;
+    case ACTION_LOOP: print_line(printer, "loop %s", show_range(printer, action->target)); break;
+    case ACTION_IF: print_line(printer, "if %s", value); break;
+    case ACTION_BREAK: print_line(printer, "break"); break;
+    case ACTION_CALL:
+        print_line(printer, "(%s) = call %s(%s)",
+                   show_exprs(printer, exprs_of(printer->arena, action->results)),
+                   action->node->callee->name,
+                   show_exprs(printer, exprs_of(printer->arena, action->arguments)));
+        break;
+    case ACTION_CHECK:
+        print_line(printer, "check %s else \"%s\"", value,
+                   show_message(printer, action->node->message));
+        break;
+    }
+    print_actions(printer, action->body);
+    if (action->otherwise.count > 0)
+        print_line(printer, "else");
+    print_actions(printer, action->otherwise);
+}
+
+static void print_actions(Printer *printer, Actions actions) {
+    printer->depth++;
+    EACH (action, actions)
+        print_action(printer, action);
+    printer->depth--;
+}
+
+void print_procedure(Printer *printer, const Procedure *procedure) {
+    print_signature(printer, procedure->kernel);
+    print_actions(printer, procedure->body);
+    print_line(printer, "  return (%s)",
+               show_exprs(printer, exprs_of(printer->arena, procedure->results)));
+}

@@ -1,0 +1,32 @@
+// The entry point of each pass. pipeline.c says what each is for, and in which order they run.
+#ifndef STNC_PASSES_PASSES_H
+#define STNC_PASSES_PASSES_H
+
+#include "ir/loop.h"
+#include "passes/report.h"
+
+typedef struct {
+    Arena *arena;
+    Program *program;
+    LoopProgram *loops; // once `lower` has run
+    Report *report;
+} Passes;
+
+void pass_simplify(Passes *passes);
+void pass_hoist(Passes *passes);
+void pass_fuse(Passes *passes);
+void pass_contract(Passes *passes);
+void pass_time_tile(Passes *passes);
+void pass_tile(Passes *passes);
+void pass_fold(Passes *passes);
+void pass_lower(Passes *passes);
+void pass_vectorize(Passes *passes);
+void pass_block(Passes *passes);
+void pass_threads(Passes *passes);
+void pass_cost(Passes *passes);
+
+// Calls `visit` on each action of each procedure.
+typedef void ActionVisitor(Passes *passes, const Kernel *kernel, Action *action);
+void for_each_action(Passes *passes, ActionVisitor *visit);
+
+#endif

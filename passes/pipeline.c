@@ -1,0 +1,100 @@
+#include "passes/passes.h"
+
+#include "ir/print.h"
+#include "ir/verify.h"
+
+#include <string.h>
+
+typedef struct {
+    PassInfo info;
+    void (*run)(Passes *passes);
+    const char *needs; // an optional pass without which this one is off too
+    bool changes_rounding;
+} Pass;
+
+static const Pass pipeline[] = {
+    {{"check", "names, types, sizes, inlining and proofs"}},
+    {{"simplify", "unroll small axes, reduce loops to formulas, drop dead code", true},
+     pass_simplify},
+    {{"hoist", "compute reductions that do not vary before their stage"}, pass_hoist},
+    {{"fuse", "evaluate stages that meet point by point in one loop", true}, pass_fuse},
+    {{"contract", "fuse multiplications with additions", true},
+     pass_contract,
+     .changes_rounding = true},
+    {{"time-tile", "run several steps of a repeat in each tile", true},
+     pass_time_tile,
+     .needs = "tile"},
+    {{"tile", "stream chains of stages through tiles, with ghost cells", true}, pass_tile},
+    {{"fold", "overwrite a field that is no longer needed", true}, pass_fold},
+    {{"lower", "turn values into buffers: stage IR to loop IR"}, pass_lower},
+    {{"vectorize", "compute tiles in vectors", true}, pass_vectorize},
+    {{"block", "compute several rows together, sharing their loads", true}, pass_block},
+    {{"threads", "share loops and tiles among threads", true}, pass_threads},
+    {{"cost", "count passes, temporaries, bytes and flops"}, pass_cost},
+};
+
+enum { PASS_COUNT = G_N_ELEMENTS(pipeline) };
+
+const PassInfo *pass_info(int index) {
+    return index < PASS_COUNT ? &pipeline[index].info : NULL;
+}
+
+static bool is_on(const PassOptions *options, int index) {
+    const Pass *pass = &pipeline[index];
+    for (int other = 0; pass->needs && other < PASS_COUNT; other++)
+        if (strcmp(pipeline[other].info.name, pass->needs) == 0 && !is_on(options, other))
+            return false;
+    if (pass->changes_rounding && options->strict_fp)
+        return false;
+    return !pass->info.optional || !(options->plain || (options->disabled & (1U << index)));
+}
+
+static void verify(const Passes *passes, const char *after) {
+    const char *fault =
+        passes->loops ? verify_loops(passes->loops) : verify_program(passes->program);
+    if (fault)
+        g_error("internal error: after the pass `%s`, %s", after, fault);
+}
+
+static void dump(const Passes *passes) {
+    for (int i = 0; i < passes->program->kernels.count; i++) {
+        const Kernel *kernel = passes->program->kernels.items[i];
+        Printer printer = printer_new(passes->arena, report_dump(passes->report, kernel));
+        if (passes->loops)
+            print_procedure(&printer, passes->loops->procedures.items[i]);
+        else
+            print_kernel(&printer, kernel);
+    }
+}
+
+LoopProgram *run_pipeline(Program *program, const PassOptions *options, Report *report) {
+    Passes passes = {program->arena, program, NULL, report};
+    for (int index = 0; index < PASS_COUNT; index++) {
+        const Pass *pass = &pipeline[index];
+        report_begin_pass(report, pass->info.name);
+        if (pass->run && is_on(options, index))
+            pass->run(&passes);
+        else if (pass->run)
+            EACH (kernel, program->kernels)
+                remark(report, kernel, (Span){0}, "switched off");
+        if (options->verify)
+            verify(&passes, pass->info.name);
+        if (options->dump_after && strcmp(options->dump_after, pass->info.name) == 0)
+            dump(&passes);
+    }
+    return passes.loops;
+}
+
+static void visit_actions(Passes *passes, const Kernel *kernel, Actions actions,
+                          ActionVisitor *visit) {
+    EACH (action, actions) {
+        visit(passes, kernel, action);
+        visit_actions(passes, kernel, action->body, visit);
+        visit_actions(passes, kernel, action->otherwise, visit);
+    }
+}
+
+void for_each_action(Passes *passes, ActionVisitor *visit) {
+    EACH (procedure, passes->loops->procedures)
+        visit_actions(passes, procedure->kernel, procedure->body, visit);
+}

@@ -1,0 +1,17 @@
+// The steps of `simplify`.
+#ifndef STNC_PASSES_SIMPLIFY_SIMPLIFY_H
+#define STNC_PASSES_SIMPLIFY_SIMPLIFY_H
+
+#include "passes/passes.h"
+
+// Writes out loops over components, so that their tables and lists fold. Returns how many.
+int unroll_stage(Node *stage);
+// Turns a `forall` of branches, variables and accumulations into one formula for each element that
+// it writes, if that is possible.
+void reduce_to_formulas(Node *stage);
+// Stops loops and branches from carrying values that they do not change.
+void drop_unchanged_values(Kernel *kernel);
+// Returns the number of stages that went.
+int drop_dead_code(Kernel *kernel);
+
+#endif

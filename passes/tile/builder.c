@@ -1,0 +1,175 @@
+#include "passes/tile/builder.h"
+
+#include "ir/linear.h"
+
+enum { MAX_COMPONENTS = 64 };
+
+Builder builder_new(Program *program, int rank) {
+    return (Builder){program, NEW(program->arena, Chain, .rank = rank),
+                     .scalars = rewriter_new(program)};
+}
+
+void refuse(Builder *builder, Span span, const char *format, ...) {
+    if (builder->refusal)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    builder->refusal = arena_vprintf(builder->program->arena, format, arguments);
+    builder->refused_at = span;
+    va_end(arguments);
+}
+
+Components *components_of(Builder *builder, Symbol *field) {
+    EACH (known, builder->fields)
+        if (known->field == field)
+            return known;
+    int64_t count = field->kind == SYMBOL_VALUE && field->rank >= builder->chain->rank;
+    for (int axis = 0; axis < field->rank - builder->chain->rank && count <= MAX_COMPONENTS; axis++)
+        count *= expr_is_constant(field->extents[axis]) ? field->extents[axis]->value.i : 0;
+    if (count == 0 || count > MAX_COMPONENTS)
+        return NULL;
+    Arena *arena = builder->program->arena;
+    Components *components =
+        NEW(arena, Components, field, NEW_ARRAY(arena, int, count), (int)count);
+    for (int i = 0; i < count; i++)
+        components->layers[i] = -1;
+    PUSH(arena, builder->fields, components);
+    return components;
+}
+
+int new_layer(Builder *builder, const Symbol *field) {
+    Chain *chain = builder->chain;
+    Layer layer = {field->name, field->type};
+    for (int axis = 0; axis < chain->rank; axis++)
+        layer.extents[axis] = field->extents[field->rank - chain->rank + axis];
+    PUSH(builder->program->arena, chain->layers, layer);
+    return chain->layers.count - 1;
+}
+
+int layer_of(Builder *builder, Components *components, int component) {
+    if (components->layers[component] < 0)
+        components->layers[component] = new_layer(builder, components->field);
+    return components->layers[component];
+}
+
+void want_ghosts(Builder *builder, Span span, int number, int axis, const End ends[2], int width) {
+    Layer *layer = &builder->chain->layers.items[number];
+    for (int side = 0; side < 2; side++) {
+        End *end = &layer->ends[axis][side];
+        if (ends[side].rule == RULE_NONE)
+            continue;
+        if (end->rule != RULE_NONE &&
+            (end->rule != ends[side].rule || end->fill != ends[side].fill))
+            refuse(builder, span, "`%s` is read under two different rules", layer->name);
+        *end = ends[side];
+        layer->ghost_width[axis] = MAX(layer->ghost_width[axis], width);
+        layer->needs_margin = true;
+    }
+}
+
+static void add_port(Builder *builder, Symbol *field, int component, int input, int output) {
+    Port port = {field, .input = input, .output = input == output ? -1 : output};
+    for (int axis = field->rank - builder->chain->rank - 1; axis >= 0; axis--) {
+        port.component[axis] = (int)(component % field->extents[axis]->value.i);
+        component /= (int)field->extents[axis]->value.i;
+    }
+    if (port.input >= 0 || port.output >= 0)
+        PUSH(builder->program->arena, builder->chain->ports, port);
+}
+
+void add_output(Builder *builder, Symbol *result, Symbol *value, Symbol *prior, Symbol *input) {
+    Components *stored = components_of(builder, value);
+    Components *given = input ? components_of(builder, input) : NULL;
+    for (int i = 0; i < stored->count; i++) {
+        int output = layer_of(builder, stored, i);
+        add_port(builder, result, i, given ? layer_of(builder, given, i) : -1, output);
+    }
+    if (given)
+        given->is_produced = true; // it now comes from the result's buffer
+    PUSH(builder->program->arena, builder->chain->handovers, (Handover){result, prior});
+}
+
+// A layer that the next step reads under another name needs that name's ghost cells.
+static void share_ghosts_across_steps(Builder *builder, Span span) {
+    Chain *chain = builder->chain;
+    for (int round = 0; round < chain->ports.count; round++) {
+        EACH (port, chain->ports) {
+            if (port.input < 0 || port.output < 0)
+                continue;
+            Layer next = chain->layers.items[port.input];
+            chain->layers.items[port.output].needs_margin |= next.needs_margin;
+            for (int axis = 0; axis < chain->rank; axis++)
+                want_ghosts(builder, span, port.output, axis, next.ends[axis],
+                            next.ghost_width[axis]);
+        }
+    }
+}
+
+static bool has_rule(const Layer *layer, int axis, bool periodic) {
+    for (int side = 0; side < 2; side++) {
+        Rule rule = layer->ends[axis][side].rule;
+        if (rule != RULE_NONE && (rule == RULE_PERIODIC) == periodic)
+            return true;
+    }
+    return false;
+}
+
+static bool uses_position(const Group *group, int axis) {
+    const Symbol *index = group->indices.items[axis];
+    Contents contents = group_contents(group);
+    EACH (expr, contents.exprs) {
+        bool reads_layer = expr->kind == EXPR_READ && find_reach(group, expr->symbol);
+        int64_t offset = 0;
+        if (reads_layer || constant_difference(expr, expr_of((Symbol *)index), &offset))
+            continue;
+        for (int i = 0; i < expr->count; i++)
+            if (constant_difference(expr->operands[i], expr_of((Symbol *)index), &offset))
+                return true;
+    }
+    EACH (write, group->writes)
+        if (constant_difference(write.value, expr_of((Symbol *)index), &(int64_t){0}))
+            return true;
+    return false;
+}
+
+// Along a periodic axis a tile computes on past the end, as if the grid repeated.
+static void check_periodic_axis(Builder *builder, Span span, int axis) {
+    Chain *chain = builder->chain;
+    Expr *extent = chain->layers.items[0].extents[axis];
+    EACH_REF (layer, chain->layers)
+        if (has_rule(layer, axis, false) || !same_extent(layer->extents[axis], extent))
+            refuse(builder, span, "axis %d is periodic, but `%s` has another rule or extent there",
+                   axis, layer->name);
+    EACH_REF (group, chain->groups) {
+        const Range *range = &group->indices.items[axis]->range;
+        if (!expr_equals(range->from, 0) || !same_extent(range->to, extent) ||
+            uses_position(group, axis))
+            refuse(builder, group->span,
+                   "axis %d is periodic, but this stage depends on the place along it", axis);
+    }
+}
+
+static void check_rules(Builder *builder, Span span) {
+    Chain *chain = builder->chain;
+    for (int axis = 0; axis < chain->rank; axis++) {
+        EACH_REF (layer, chain->layers)
+            if (has_rule(layer, axis, true) && has_rule(layer, axis, false))
+                refuse(builder, span, "`%s` is periodic at only one end", layer->name);
+        EACH (group, chain->groups)
+            EACH (write, group.writes)
+                chain->periodic[axis] |= has_rule(&chain->layers.items[write.layer], axis, true);
+        if (chain->periodic[axis])
+            check_periodic_axis(builder, span, axis);
+    }
+}
+
+Chain *finish_chain(Builder *builder, Span span) {
+    EACH (components, builder->fields)
+        for (int i = 0; !components->is_produced && i < components->count; i++)
+            add_port(builder, components->field, i, components->layers[i], -1);
+    if (builder->chain->counter)
+        share_ghosts_across_steps(builder, span);
+    if (!builder->refusal)
+        check_rules(builder, span);
+    return builder->refusal ? NULL : builder->chain;
+}

@@ -1,0 +1,48 @@
+// Gives each group its lanes: as many as a register holds of its widest value. Integers are as wide
+// as their bounds need, so a sum of bytes does not run in 64-bit lanes.
+#include "passes/passes.h"
+
+static int bytes_needed(const Expr *expr) {
+    if (type_is_float(expr->type))
+        return type_info[expr->type].bytes;
+    int bytes = 1;
+    while (bytes < 8 && (expr->least < -(INT64_C(1) << (8 * bytes - 1)) ||
+                         expr->most >= INT64_C(1) << (8 * bytes - 1)))
+        bytes *= 2;
+    return bytes;
+}
+
+static int widest(const Group *group, Expr *expr, GHashTable *seen) {
+    if (!g_hash_table_add(seen, expr))
+        return 1;
+    Op op = OP_NONE;
+    Expr *bound = NULL;
+    int bytes = bytes_needed(expr);
+    if (!varies_by_lane(group, expr) || expr->kind == EXPR_READ ||
+        as_lane_test(group, expr, &op, &bound))
+        return bytes;
+    for (int i = 0; i < expr->count; i++) {
+        int operand = widest(group, expr->operands[i], seen);
+        bytes = MAX(bytes, operand);
+    }
+    return bytes;
+}
+
+static void vectorize(Passes *passes, const Kernel *kernel, Action *action) {
+    if (action->kind != ACTION_TILED)
+        return;
+    EACH_REF (group, action->chain->groups) {
+        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+        EACH (write, group->writes) {
+            int bytes = type_info[write.value->type].bytes;
+            int inside = widest(group, write.value, seen);
+            group->lane_bytes = MAX(group->lane_bytes, MAX(bytes, inside));
+        }
+        remark(passes->report, kernel, group->span, "vectors with %d-bit lanes",
+               8 * group->lane_bytes);
+    }
+}
+
+void pass_vectorize(Passes *passes) {
+    for_each_action(passes, vectorize);
+}

@@ -1,0 +1,181 @@
+// The checker's state, and the values that it computes with.
+//
+// The checker runs a program symbolically. A scalar is an IR expression; a field is a recipe that
+// gives an expression for any indices; a function is a closure, and calling it inlines it.
+#ifndef STNC_SEMA_CHECKER_H
+#define STNC_SEMA_CHECKER_H
+
+#include "ir/stage.h"
+#include "lang/diagnostics.h"
+
+#include <setjmp.h>
+
+typedef struct Checker Checker;
+typedef struct Field Field;
+typedef struct Function Function;
+typedef struct Grid Grid;
+typedef struct Namespace Namespace;
+typedef struct Signature Signature;
+typedef struct Snapshot Snapshot;
+typedef struct Variable Variable;
+
+typedef enum {
+    VALUE_SCALAR,
+    VALUE_FIELD, // with `grid` too, if it is a map or a sparse space
+    VALUE_FUNCTION,
+    VALUE_BUILTIN,
+    VALUE_GRID,
+    VALUE_KERNEL,
+    // Only names are bound to these three; evaluating the name gives one of the above.
+    VALUE_VARIABLE,
+    VALUE_SNAPSHOT,
+    VALUE_FAULTY, // its declaration had an error, so its uses need none of their own
+} ValueKind;
+
+typedef struct {
+    ValueKind kind;
+    Expr *scalar;
+    Field *field;
+    const Grid *grid;
+    union {
+        const Function *function;
+        const char *builtin;
+        Signature *kernel;
+        Variable *variable;
+        Snapshot *snapshot;
+    };
+} Value;
+
+typedef LIST(Value) Values;
+
+typedef struct {
+    const char *name; // NULL if it is given by position
+    Span span;
+    Value value;
+} Argument;
+
+typedef LIST(Argument) Arguments;
+
+// The axes of a field as the program indexes it.
+typedef struct {
+    int rank;
+    Expr *extents[MAX_RANK]; // NULL along an axis that does not end
+    // The axes from `space_axis` on run over this sparse space. In a row or column of the space,
+    // `line` has the fixed indices.
+    Space *space;
+    int space_axis;
+    Expr *line[MAX_RANK];
+} Shape;
+
+// The rule at one end of one axis: built in, or a stencil that sees `rank` axes from `axis` on.
+typedef struct {
+    End end;
+    const Function *stencil;
+    Arguments arguments;
+    int axis, rank;
+    Span span;
+} Wall;
+
+typedef struct {
+    Wall at[MAX_RANK][2];
+} Walls;
+
+// A grid, map or sparse space, or the axes of a type.
+struct Grid {
+    const char *name;
+    Shape shape;
+    Walls walls;
+    Space *space; // a map's or sparse space's own
+};
+
+typedef struct Binding {
+    const char *name; // NULL marks the start of a function, whose names may hide any earlier ones
+    Span span;
+    Value value;
+    const struct Binding *outer;
+} Binding;
+
+// Immutable, so a closure keeps one by value.
+typedef struct {
+    const Binding *locals;
+    Namespace *globals;
+} Scope;
+
+struct Function {
+    const AstFunction *ast;
+    Scope scope;
+    const Function *overload; // another stencil of the same name
+};
+
+// The innermost `repeat`, as a `break` needs it.
+typedef struct Loop Loop;
+
+// Where the checker is. Whoever changes it puts it back.
+typedef struct {
+    Scope scope;
+    Region *region; // takes new nodes
+    Block *block;   // takes new statements; NULL between stages
+    Loop *loop;
+    const CallChain *calls;
+    int call_depth;
+    bool in_forall, in_rule, in_var_rule;
+    bool probing;        // only a type and a shape are wanted: what is emitted is thrown away
+    bool declares_sizes; // in an extent, where an unknown name is a new size
+    jmp_buf *recovery;
+} Context;
+
+// A read or write of a variable inside a stage.
+typedef struct {
+    Variable *variable;
+    Expr *indices[MAX_RANK];
+    int version; // of the variable, as a read sees it
+    const Stmt *write;
+    Span span;
+    const CallChain *calls;
+} Access;
+
+struct Checker {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    Program *program;
+    Context at;
+
+    GHashTable *namespaces; // AstModule -> Namespace
+    GHashTable *sizes;      // name -> Symbol
+    Symbols grid_sizes;     // visible everywhere
+    Signature *kernel;      // being checked; NULL in a top-level declaration
+    LIST(Signature *) kernels;
+
+    LIST(Variable *) outputs; // that this stage writes
+    LIST(Access) accesses;    // in this stage
+    int clock;                // ticks at each write, and gives versions their numbers
+    int epoch;                // ticks at each statement of a kernel
+    GHashTable *reads;        // remembers what fields gave
+    int64_t work;
+};
+
+static inline Value scalar_value(Expr *scalar) {
+    return (Value){.kind = VALUE_SCALAR, .scalar = scalar};
+}
+
+static inline Value field_value(Field *field) {
+    return (Value){.kind = VALUE_FIELD, .field = field};
+}
+
+// Reports an error, with the calls that led to it, and abandons the statement or declaration.
+G_NORETURN void fail(Checker *checker, Span span, const char *format, ...) G_GNUC_PRINTF(3, 4);
+G_NORETURN void fail_with_help(Checker *checker, Span span, const char *help, const char *format,
+                               ...) G_GNUC_PRINTF(4, 5);
+// Abandons it after an error that is already reported.
+G_NORETURN void give_up(Checker *checker);
+void report_calls(Diagnostics *diagnostics, const CallChain *calls);
+
+// Runs `work`, and returns false if it was abandoned.
+bool attempt(Checker *checker, void (*work)(Checker *, const void *), const void *subject);
+// Counts a step, and refuses a program that inlining and unrolling make too large.
+void charge(Checker *checker, Span span);
+
+// "a field", "a kernel", ...
+const char *describe_value(Value value);
+
+#endif

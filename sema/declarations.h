@@ -1,0 +1,15 @@
+// Top-level declarations, which may come in any order and are checked on first use.
+#ifndef STNC_SEMA_DECLARATIONS_H
+#define STNC_SEMA_DECLARATIONS_H
+
+#include "sema/scope.h"
+
+// VALUE_FAULTY after an error. `use` is the place that needs it.
+Value global_value(Checker *checker, Global *global, Span use);
+Expr *constant_scalar(Checker *checker, const AstExpr *ast, const char *role);
+// Refuses an extent that the host could not work out from sizes.
+void check_extent_formula(Checker *checker, Span span, Expr *extent);
+// The axes of a grid, map or sparse space, whose unknown names declare sizes.
+Grid *declared_axes(Checker *checker, const AstDecl *declaration);
+
+#endif

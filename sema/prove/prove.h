@@ -1,0 +1,12 @@
+// Proofs that reads and writes stay inside their fields, and that plain writes are distinct.
+#ifndef STNC_SEMA_PROVE_PROVE_H
+#define STNC_SEMA_PROVE_PROVE_H
+
+#include "ir/stage.h"
+#include "lang/diagnostics.h"
+
+// Settles each check in one of four ways: it is proved and removed; it always fails, which is an
+// error; it fails at some sizes, which a new condition refuses beforehand; or it stays.
+void prove_kernel(Program *program, Diagnostics *diagnostics, Kernel *kernel);
+
+#endif

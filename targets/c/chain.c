@@ -1,0 +1,154 @@
+#include "targets/c/chain.h"
+
+#include "targets/c/captures.h"
+#include "targets/c/group.h"
+#include "targets/c/scalars.h"
+#include "targets/runtime/chain.h"
+
+// What a division or a call of libm costs, in other vector operations.
+enum { DIVISION_COST = 8, FUNCTION_COST = 200 };
+
+// An initialiser with one item for each of the walker's axes.
+static const char *by_axis(Writer *writer, const Chain *chain, const char *const *items,
+                           const char *absent) {
+    const char *all[STN_AXES] = {absent, absent, absent};
+    for (int axis = 0; axis < chain->rank; axis++)
+        all[walker_axis(chain, axis)] = items[axis];
+    return text(writer, "{%s, %s, %s}", all[0], all[1], all[2]);
+}
+
+static const char *numbers_by_axis(Writer *writer, const Chain *chain, const int *numbers) {
+    const char *items[MAX_CHAIN_RANK] = {0};
+    for (int axis = 0; axis < chain->rank; axis++)
+        items[axis] = text(writer, "%d", numbers[axis]);
+    return by_axis(writer, chain, items, "0");
+}
+
+static const char *fill_entry(Writer *writer, End end) {
+    return end.fill ? scalar_initialiser(writer, end.fill->type, print_scalar(writer, end.fill))
+                    : "{0}";
+}
+
+static const char *layer_entry(Writer *writer, const Chain *chain, const Layer *layer) {
+    static const char *const rules[RULE_COUNT] = {"STN_NO_RULE", "STN_CONSTANT", "STN_PERIODIC",
+                                                  "STN_CLAMP",   "STN_MIRROR",   "STN_SYMMETRIC"};
+    const char *ends[MAX_CHAIN_RANK] = {0};
+    const char *extents[MAX_CHAIN_RANK] = {0};
+    const char *fills[MAX_CHAIN_RANK] = {0};
+    for (int axis = 0; axis < chain->rank; axis++) {
+        const End *end = layer->ends[axis];
+        const char *low = fill_entry(writer, end[0]);
+        ends[axis] = text(writer, "{%s, %s}", rules[end[0].rule], rules[end[1].rule]);
+        fills[axis] = text(writer, "{%s, %s}", low, fill_entry(writer, end[1]));
+        extents[axis] = print_scalar(writer, layer->extents[axis]);
+    }
+    return text(writer, "{%s, %s, %s, %s, %s, %s}", type_constant(layer->type),
+                layer->needs_margin ? "true" : "false", by_axis(writer, chain, ends, "{0, 0}"),
+                numbers_by_axis(writer, chain, layer->ghost_width),
+                by_axis(writer, chain, extents, "1"), by_axis(writer, chain, fills, "{{0}, {0}}"));
+}
+
+static int group_cost(const Group *group) {
+    Contents contents = group_contents(group);
+    int cost = group->writes.count;
+    EACH (expr, contents.exprs) {
+        if (!varies_by_lane(group, expr) || (expr->type == TYPE_I64 && !expr->reads_field))
+            continue;
+        bool is_function =
+            expr->kind == EXPR_OP && op_info[expr->op].typing == TYPING_FLOAT && expr->op != OP_FMA;
+        cost += expr_is_op(expr, OP_DIV) || expr_is_op(expr, OP_SQRT) ? DIVISION_COST
+                : is_function                                         ? FUNCTION_COST
+                                                                      : 1;
+    }
+    return cost;
+}
+
+static const char *group_entry(Writer *writer, const Chain *chain, const Group *group,
+                               Symbols captures) {
+    const char *reads = "";
+    const char *writes = "";
+    EACH (reach, group->reads)
+        reads = text(writer, "%s{%d, %s, %s}, ", reads, reach.layer,
+                     numbers_by_axis(writer, chain, reach.low),
+                     numbers_by_axis(writer, chain, reach.high));
+    EACH (write, group->writes)
+        writes = text(writer, "%s{%d, %d}, ", writes, write.layer, write.prior);
+    const char *table = fresh_name(writer, "group");
+    if (*reads)
+        line(writer, "static const stn_reach %s_reads[] = {%s};", table, reads);
+    line(writer, "static const stn_result %s_writes[] = {%s};", table, writes);
+    const char *from[MAX_CHAIN_RANK] = {0};
+    const char *to[MAX_CHAIN_RANK] = {0};
+    for (int axis = 0; axis < chain->rank; axis++) {
+        from[axis] = print_scalar(writer, group->indices.items[axis]->range.from);
+        to[axis] = print_scalar(writer, group->indices.items[axis]->range.to);
+    }
+    const char *blocks = define_group(writer->unit, chain, group, captures, false);
+    return text(writer, "{%s, %s, %d, %d, %s, %s_writes, %s, {%d, %d}, %d, %s, {%s, %s}}", blocks,
+                define_group(writer->unit, chain, group, captures, true), group->reads.count,
+                group->writes.count, *reads ? text(writer, "%s_reads", table) : "NULL", table,
+                lane_count(writer, group), chain->rank > 1 ? group->block[0] : 1,
+                chain->rank > 2 ? group->block[1] : 1, group_cost(group),
+                group->is_exact ? "true" : "false", by_axis(writer, chain, from, "0"),
+                by_axis(writer, chain, to, "1"));
+}
+
+static const char *port_entry(Writer *writer, const Chain *chain, const Port *port) {
+    const char *component = port->field->rank == chain->rank ? "0" : "";
+    for (int axis = 0; axis < port->field->rank - chain->rank; axis++)
+        component = text(writer, "%s%d, ", component, port->component[axis]);
+    return text(writer, "{&%s, %d, %d, {%s}}", name_of(port->field), port->input, port->output,
+                component);
+}
+
+// The groups' own names for layers, and the counter, are no variables of the kernel.
+static Symbols chain_captures(Arena *arena, const Chain *chain) {
+    Contents contents = contents_new(arena);
+    Symbols own = {0};
+    EACH (group, chain->groups) {
+        EACH (write, group.writes)
+            contents_add_expr(&contents, write.value);
+        EACH (reach, group.reads)
+            symbols_add(&own, reach.symbol);
+    }
+    Symbols captures = find_captures(&contents, (Symbols){0});
+    for (int i = captures.count - 1; i >= 0; i--)
+        if (captures.items[i] == chain->counter || symbols_contain(own, captures.items[i]))
+            REMOVE_AT(captures, i);
+    return captures;
+}
+
+typedef LIST(const char *) Entries;
+
+static void print_table(Writer *writer, const char *declaration, Entries entries) {
+    line(writer, "const %s[] = {", declaration);
+    EACH (entry, entries)
+        line(writer, "    %s,", entry);
+    line(writer, "};");
+}
+
+void print_chain(Writer *caller, const Action *action) {
+    const Chain *chain = action->chain;
+    Symbols captures = chain_captures(caller->arena, chain);
+    Entries layers = {0};
+    Entries groups = {0};
+    Entries ports = {0};
+    int mark = open_scope(caller, "%s", "");
+    EACH_REF (layer, chain->layers)
+        PUSH(caller->arena, layers, layer_entry(caller, chain, layer));
+    EACH_REF (group, chain->groups)
+        PUSH(caller->arena, groups, group_entry(caller, chain, group, captures));
+    EACH_REF (port, chain->ports)
+        PUSH(caller->arena, ports, port_entry(caller, chain, port));
+    print_table(caller, "stn_layer layers", layers);
+    print_table(caller, "stn_group groups", groups);
+    print_table(caller, "stn_port ports", ports);
+    int periodic[MAX_CHAIN_RANK] = {chain->periodic[0], chain->periodic[1], chain->periodic[2]};
+    line(caller, "const stn_chain chain = {%d, %d, %d, %d, layers, groups, ports, %s, %d, %d, %s};",
+         chain->rank, layers.count, groups.count, ports.count,
+         numbers_by_axis(caller, chain, periodic), chain->uses_threads, action->reports_progress,
+         capture_list(caller, captures));
+    try_call(caller, "stn_run_chain(context, &chain, %s)",
+             chain->steps ? print_scalar(caller, chain->steps) : "1");
+    close_scope(caller, mark);
+}

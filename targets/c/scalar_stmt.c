@@ -1,0 +1,251 @@
+// The statements of a stage.
+#include "targets/c/scalars.h"
+
+#include "targets/abi.h"
+
+// A private array up to this size lies on the stack.
+enum { MAX_STACK_ELEMENTS = 256 };
+
+static const char *const combiner_names[] = {"STN_ASSIGN", "STN_PLUS",  "STN_MINUS",
+                                             "STN_TIMES",  "STN_LEAST", "STN_MOST"};
+
+const char *combiner_constant(Op op) {
+    return combiner_names[abi_combiner(op)];
+}
+
+void print_requirement(Writer *writer, Span span, Expr *condition, Message message,
+                       const char *status) {
+    int mark = open_scope(writer, "if (!%s) ", print_scalar(writer, condition));
+    const char *parts = "";
+    EACH (part, message) {
+        const char *item = part.text
+                               ? text(writer, "{.text = %s}", quoted(writer, part.text))
+                               : text(writer, "{NULL, %s, %s}", type_constant(part.value->type),
+                                      scalar_initialiser(writer, part.value->type,
+                                                         print_scalar(writer, part.value)));
+        parts = text(writer, "%s%s%s", parts, *parts ? ", " : "", item);
+    }
+    line(writer, "const stn_message_part message[] = {%s};", parts);
+    line(writer, "return stn_fail_with(context, %s, %s, message, %d);", status,
+         quoted(writer, span_place(writer->arena, span)), message.count);
+    close_scope(writer, mark);
+}
+
+static int open_sparse_loop(Writer *writer, const Symbol *index) {
+    const Range *range = &index->range;
+    const char *space = space_of(writer, range->space);
+    Expr *column = range->line[range->space->rank - 1];
+    const char *along =
+        column ? print_scalar(writer, column) : print_sparse_row(writer, range->space, range->line);
+    const char *start = text(writer, "%s.%s", space, column ? "column_start" : "start");
+    const char *entry = fresh_name(writer, "entry");
+    int mark =
+        range->reverse
+            ? open_scope(writer,
+                         "for (int64_t %s = %s[%s + 1] - 1, %s_end = %s[%s]; %s >= %s_end; %s--) ",
+                         entry, start, along, entry, start, along, entry, entry, entry)
+            : open_scope(writer,
+                         "for (int64_t %s = %s[%s], %s_end = %s[%s + 1]; %s < %s_end; %s++) ",
+                         entry, start, along, entry, start, along, entry, entry, entry);
+    line(writer, "STN_LOCAL const int64_t %s = %s.%s[%s];", name_of(index), space,
+         column ? "column_row" : "column", entry);
+    line(writer, "STN_LOCAL const int64_t %s = %s;", name_of(range->position),
+         column ? text(writer, "%s.column_position[%s]", space, entry) : entry);
+    return mark;
+}
+
+static int open_dense_loop(Writer *writer, const Symbol *index, bool is_split) {
+    const Range *range = &index->range;
+    const char *name = name_of(index);
+    const char *from = print_scalar(writer, range->from);
+    if (is_split && expr_equals(range->step, 1))
+        return open_scope(writer, "for (int64_t %s = %s + from; %s < %s + to; %s++) ", name, from,
+                          name, from, name);
+    const char *to = is_split ? NULL : print_scalar(writer, range->to);
+    if (!is_split && expr_equals(range->step, 1) && !range->reverse)
+        return open_scope(writer, "for (int64_t %s = %s, %s_end = %s; %s < %s_end; %s++) ", name,
+                          from, name, to, name, name, name);
+    // Counting the steps, the index never passes its end, where it could overflow.
+    const char *step = print_scalar(writer, range->step);
+    const char *trip = fresh_name(writer, "trip");
+    int mark = open_scope(writer,
+                          "for (uint64_t %s = %s, %s_end = %s, %s_from = (uint64_t)%s, %s_step = "
+                          "(uint64_t)%s; %s < %s_end; %s++) ",
+                          trip, is_split ? "(uint64_t)from" : "0", trip,
+                          is_split ? "(uint64_t)to"
+                                   : text(writer, "stn_trips(%s, %s, %s)", from, to, step),
+                          trip, from, trip, step, trip, trip, trip);
+    line(writer, "STN_LOCAL const int64_t %s = (int64_t)(%s_from + %s_step * %s);", name, trip,
+         trip, range->reverse && !is_split ? text(writer, "(%s_end - 1 - %s)", trip, trip) : trip);
+    return mark;
+}
+
+static void print_levels(Writer *writer, const Stmt *loop, int level, const Symbol *split) {
+    if (level == loop->indices.count) {
+        const OpenJournal *journal = writer->journals;
+        for (int i = 0; i < loop->journals.count; i++, journal = journal->outer)
+            line(writer, "%s.iteration++;", journal->name);
+        print_statements(writer, loop->body, split);
+        return;
+    }
+    const Symbol *index = loop->indices.items[level];
+    int guarded = index->range.guard
+                      ? open_scope(writer, "if (%s) ", print_scalar(writer, index->range.guard))
+                      : 0;
+    int mark = index->range.space ? open_sparse_loop(writer, index)
+                                  : open_dense_loop(writer, index, index == split);
+    Contents body = block_contents(writer->arena, loop->body);
+    EACH (stmt, body.stmts)
+        if (stmt->kind == STMT_WRITE)
+            forget_reads_of(writer, stmt->cell);
+    print_levels(writer, loop, level + 1, split);
+    close_scope(writer, mark);
+    if (index->range.guard)
+        close_scope(writer, guarded);
+}
+
+static void close_journal(Writer *writer, Span span, const OpenJournal *journal) {
+    const Symbol *cell = journal->of.cell;
+    bool deferred_outside = false;
+    for (const OpenJournal *outer = journal->outer; outer; outer = outer->outer)
+        deferred_outside |= outer->of.cell == cell && outer->of.deferred;
+    if (journal->of.deferred && !deferred_outside)
+        line(writer, "stn_journal_apply(&%s);", journal->name);
+    if (journal->of.checked)
+        try_call(writer, "stn_journal_check(&%s, %s, %s)", journal->name,
+                 quoted(writer, span_place(writer->arena, span)), quoted(writer, cell->name));
+    forget_reads_of(writer, cell);
+}
+
+static bool is_left_early(const Stmt *loop, Block block) {
+    EACH (stmt, block)
+        if ((stmt->kind == STMT_BREAK && stmt->cell == loop->indices.items[0]) ||
+            is_left_early(loop, stmt->body) || is_left_early(loop, stmt->otherwise))
+            return true;
+    return false;
+}
+
+// Opens the loop's journals from `next` on, then prints it.
+static void print_loop(Writer *writer, const Stmt *loop, int next, const Symbol *split) {
+    if (next == loop->journals.count) {
+        // A block may be printed twice in one function, so its label is local to a scope.
+        bool has_label = is_left_early(loop, loop->body);
+        int mark = has_label ? open_scope(writer, "%s", "") : 0;
+        if (has_label)
+            line(writer, "__label__ after_%s;", name_of(loop->indices.items[0]));
+        print_levels(writer, loop, 0, split);
+        if (has_label) {
+            line(writer, "after_%s:;", name_of(loop->indices.items[0]));
+            close_scope(writer, mark);
+        }
+        return;
+    }
+    OpenJournal journal = {loop->journals.items[next], fresh_name(writer, "journal"),
+                           writer->journals};
+    line(writer, "stn_journal %s = {.context = context, .thread = thread, .slot = %d, .type = %s};",
+         journal.name, writer->unit->private_slots++, type_constant(journal.of.cell->type));
+    writer->journals = &journal;
+    print_loop(writer, loop, next + 1, split);
+    writer->journals = journal.outer;
+    close_journal(writer, loop->span, &journal);
+}
+
+static void print_write(Writer *writer, const Stmt *write) {
+    const char *element = print_element(writer, write->cell, write->subscripts.items);
+    const char *value = print_scalar(writer, write->value);
+    bool deferred = false;
+    for (const OpenJournal *journal = writer->journals; journal; journal = journal->outer) {
+        if (journal->of.cell != write->cell)
+            continue;
+        try_call(writer, "stn_journal_add(&%s, &%s, %s, (stn_scalar)%s)", journal->name, element,
+                 combiner_constant(write->combiner),
+                 scalar_initialiser(writer, write->value->type, value));
+        deferred |= journal->of.deferred;
+    }
+    if (deferred)
+        return;
+    line(writer, "%s = %s;", element, print_scalar(writer, stmt_stored_value(write)));
+    forget_reads_of(writer, write->cell);
+}
+
+static void allocate_private(Writer *writer, const Symbol *cell, const char *name) {
+    const char *count = "1";
+    int64_t constant_count = 1;
+    for (int axis = cell->rank - 1; axis >= 0; axis--) {
+        Expr *extent = cell->extents[axis];
+        if (axis < cell->rank - 1)
+            line(writer, "STN_LOCAL const int64_t %s_stride%d = %s;", name, axis, count);
+        count = text(writer, "stn_times_extent(%s, %s)", count, print_scalar(writer, extent));
+        bool is_small = constant_count > 0 && expr_is_constant(extent) &&
+                        extent->value.i <= MAX_STACK_ELEMENTS / constant_count;
+        constant_count = is_small ? constant_count * extent->value.i : 0;
+    }
+    line(writer, "const int64_t %s_count = %s;", name, count);
+    if (constant_count > 0) {
+        line(writer, "STN_LOCAL %s %s[%d];", c_type(cell->type), name, (int)constant_count);
+        return;
+    }
+    line(writer, "%s *const %s = stn_private(context, thread, %d, stn_times_extent(%s_count, %d));",
+         c_type(cell->type), name, writer->unit->private_slots++, name,
+         type_info[cell->type].bytes);
+    try_call(writer, "%s ? STN_OK : STN_ERROR_MEMORY", name);
+}
+
+static void print_declaration(Writer *writer, const Stmt *declaration) {
+    Symbol *cell = declaration->cell;
+    const char *name = name_of(cell);
+    forget_reads_of(writer, cell);
+    if (cell->rank == 0) {
+        line(writer, "STN_LOCAL %s %s = %s;", c_type(cell->type), name,
+             print_scalar(writer, declaration->value));
+        return;
+    }
+    allocate_private(writer, cell, name);
+    if (!expr_is_field(declaration->value)) {
+        const char *fill = print_scalar(writer, declaration->value);
+        line(writer, "for (int64_t element = 0; element < %s_count; element++)", name);
+        line(writer, "    %s[element] = %s;", name, fill);
+        return;
+    }
+    Stmt copy = {STMT_LOOP, declaration->span, indices_over(cell)};
+    Exprs at = exprs_of(writer->arena, copy.indices);
+    PUSH(writer->arena, copy.body,
+         stmt_write(copy.span, cell, at.items, OP_NONE,
+                    expr_read(declaration->value->symbol, at.items, NULL)));
+    line(writer, "(void)%s_count;", name);
+    print_loop(writer, &copy, 0, NULL);
+}
+
+static void print_branch(Writer *writer, const Stmt *branch) {
+    int mark = open_scope(writer, "if (%s) ", print_scalar(writer, branch->value));
+    print_statements(writer, branch->body, NULL);
+    if (branch->otherwise.count > 0) {
+        open_else(writer, mark);
+        print_statements(writer, branch->otherwise, NULL);
+    }
+    close_scope(writer, mark);
+}
+
+static void print_point(Writer *writer, const Stmt *point) {
+    const char *indices = "";
+    EACH (subscript, point->subscripts)
+        indices =
+            text(writer, "%s%s%s", indices, *indices ? ", " : "", print_scalar(writer, subscript));
+    try_call(writer, "stn_space_add_point(context, (const int64_t[]){%s})", indices);
+}
+
+void print_statements(Writer *writer, Block block, const Symbol *split) {
+    EACH (stmt, block) {
+        switch (stmt->kind) {
+        case STMT_LOOP: print_loop(writer, stmt, 0, split); break;
+        case STMT_IF: print_branch(writer, stmt); break;
+        case STMT_DECLARE: print_declaration(writer, stmt); break;
+        case STMT_WRITE: print_write(writer, stmt); break;
+        case STMT_BREAK: line(writer, "goto after_%s;", name_of(stmt->cell)); break;
+        case STMT_REQUIRE:
+            print_requirement(writer, stmt->span, stmt->value, stmt->message, "STN_ERROR_REQUIRE");
+            break;
+        case STMT_POINT: print_point(writer, stmt); break;
+        }
+    }
+}

@@ -1,0 +1,24 @@
+// Expressions and statements as scalar C.
+#ifndef STNC_TARGETS_C_SCALARS_H
+#define STNC_TARGETS_C_SCALARS_H
+
+#include "targets/c/writer.h"
+
+// Prints what computing the value takes, and returns a name, a literal, or a short index formula.
+const char *print_scalar(Writer *writer, Expr *expr);
+// An element of a field or cell, as something that can be assigned.
+const char *print_element(Writer *writer, const Symbol *symbol, Expr *const *indices);
+// An operator's C text over the given operands.
+const char *operator_text(Writer *writer, const Expr *expr, const char *const *operands);
+const char *space_of(Writer *writer, const Space *space);
+// The number of the row of a sparse space that has these leading indices.
+const char *print_sparse_row(Writer *writer, const Space *space, Expr *const *indices);
+
+// STN_PLUS, ...
+const char *combiner_constant(Op op);
+// `split`, if set, takes only the steps from..to of its range.
+void print_statements(Writer *writer, Block block, const Symbol *split);
+void print_requirement(Writer *writer, Span span, Expr *condition, Message message,
+                       const char *status);
+
+#endif

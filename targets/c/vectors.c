@@ -1,0 +1,256 @@
+#include "targets/c/vectors.h"
+
+#include "ir/linear.h"
+#include "targets/c/scalars.h"
+
+#include <stdlib.h>
+
+enum { MAX_SHIFT = 7 };
+
+static int lane_bytes(const Lanes *lanes) {
+    return lanes->group->lane_bytes ? lanes->group->lane_bytes : 8;
+}
+
+static const char *integers(Lanes *lanes, int bytes, bool is_signed) {
+    return text(lanes->writer, "v%c%d", is_signed ? 'i' : 'u', 8 * bytes);
+}
+
+static const char *vector_type(Lanes *lanes, Type type) {
+    return type == TYPE_F32      ? "vf32"
+           : type_is_float(type) ? "vf64"
+                                 : integers(lanes, lane_bytes(lanes), true);
+}
+
+// As it lies in memory.
+static const char *stored_type(Lanes *lanes, Type type) {
+    return type_is_float(type) ? vector_type(lanes, type)
+                               : integers(lanes, type_info[type].bytes, type_info[type].min < 0);
+}
+
+// Compilers widen well only by a factor of two at a time.
+static const char *resize(Lanes *lanes, const char *value, int from, int to) {
+    while (from != to) {
+        from = from < to ? 2 * from : to;
+        value = text(lanes->writer, "STN_CONVERT(%s, %s)", integers(lanes, from, true), value);
+    }
+    return value;
+}
+
+static const char *from_stored(Lanes *lanes, Type type, const char *value) {
+    if (type_is_float(type))
+        return value;
+    if (type == TYPE_BOOL)
+        value = text(lanes->writer, "(vi8)(%s != 0)", value);
+    return resize(lanes, value, type_info[type].bytes, lane_bytes(lanes));
+}
+
+static const char *to_stored(Lanes *lanes, Type type, const char *value) {
+    if (type_is_float(type))
+        return value;
+    return text(lanes->writer,
+                type == TYPE_BOOL ? "(STN_CONVERT(%s, %s) & 1)" : "STN_CONVERT(%s, %s)",
+                stored_type(lanes, type), value);
+}
+
+Expr *row_of(const Expr *read) {
+    Expr *indices[MAX_RANK] = {0};
+    for (int axis = 0; axis < read->symbol->rank; axis++)
+        indices[axis] =
+            axis == read->symbol->rank - 1 ? expr_integer(read->program, 0) : read->operands[axis];
+    return expr_read(read->symbol, indices, NULL);
+}
+
+Exprs vector_operands(const Group *group, Expr *expr) {
+    Op op = OP_NONE;
+    Expr *bound = NULL;
+    if (as_lane_test(group, expr, &op, &bound))
+        return (Exprs){arena_copy(expr->program->arena, &bound, sizeof(Expr *)), 1};
+    return expr->kind == EXPR_READ ? (Exprs){0} : (Exprs){expr->operands, expr->count};
+}
+
+static const char *index_name(const Lanes *lanes) {
+    return name_of(LAST(lanes->group->indices));
+}
+
+static const char *load(Lanes *lanes, const Expr *read) {
+    Writer *writer = lanes->writer;
+    if (read->count == 0)
+        return text(writer, "STN_SPLAT(%s, %s) + STN_LANE_NUMBERS(%s)",
+                    vector_type(lanes, TYPE_I64), index_name(lanes), vector_type(lanes, TYPE_I64));
+    int64_t offset = 0;
+    constant_difference(read->operands[read->count - 1], expr_of(LAST(lanes->group->indices)),
+                        &offset);
+    const Reach *reach = find_reach(lanes->group, read->symbol);
+    bool in_ring = reach && lanes->chain->layers.items[reach->layer].needs_margin;
+    const char *type = stored_type(lanes, read->type);
+    const char *from =
+        text(writer, "%s + %s", (const char *)g_hash_table_lookup(lanes->rows, row_of(read)),
+             index_name(lanes));
+    int bytes = type_info[read->type].bytes;
+    if (in_ring && !lanes->is_edge && offset != 0 && labs(offset) <= MAX_SHIFT && bytes >= 4 &&
+        bytes == lanes->group->lane_bytes)
+        return text(writer, "STN_LOAD_SHIFTED(%s, %s, %d)", type, from, (int)offset);
+    if (offset != 0)
+        from = text(writer, "%s %c %ld", from, offset < 0 ? '-' : '+', labs(offset));
+    return from_stored(
+        lanes, read->type,
+        text(writer,
+             lanes->is_edge && !in_ring ? "STN_LOAD_PART(%s, %s, count)" : "STN_LOAD(%s, %s)", type,
+             from));
+}
+
+void print_vector_store(Lanes *lanes, const char *row, Type type, const char *value) {
+    line(lanes->writer,
+         lanes->is_edge ? "STN_STORE_PART(%s, %s + %s, count, %s);" : "STN_STORE(%s, %s + %s, %s);",
+         stored_type(lanes, type), row, index_name(lanes), to_stored(lanes, type, value));
+}
+
+static int bytes_of(const Lanes *lanes, Type type) {
+    return type_is_float(type) ? type_info[type].bytes : lane_bytes(lanes);
+}
+
+// `mask` is as wide as the values.
+static const char *blend(Lanes *lanes, Type type, const char *mask, const char *a, const char *b) {
+    return text(lanes->writer, "STN_SELECT(%s, %s, %s, %s)",
+                integers(lanes, bytes_of(lanes, type), true), mask, a, b);
+}
+
+// A comparison of two values of that type, as a mask of their width.
+static const char *compare(Lanes *lanes, Type type, const char *a, const char *sign,
+                           const char *b) {
+    return text(lanes->writer, "(%s)(%s %s %s)", integers(lanes, bytes_of(lanes, type), true), a,
+                sign, b);
+}
+
+static const char *convert(Lanes *lanes, const Expr *expr) {
+    const Expr *operand = expr->operands[0];
+    const char *value = print_vector(lanes, expr->operands[0]);
+    Writer *writer = lanes->writer;
+    if (operand->type == TYPE_BOOL)
+        value = text(writer, "(-%s)", value);
+    if (type_is_float(expr->type)) {
+        // Few processors convert 64-bit integers in vectors.
+        bool narrows = !type_is_float(operand->type) && operand->least >= INT32_MIN &&
+                       operand->most <= INT32_MAX;
+        return text(writer, "STN_CONVERT(%s, %s)", vector_type(lanes, expr->type),
+                    narrows ? resize(lanes, value, lane_bytes(lanes), 4) : value);
+    }
+    bool fits =
+        operand->least >= type_info[expr->type].min && operand->most <= type_info[expr->type].max;
+    return fits ? value : from_stored(lanes, expr->type, to_stored(lanes, expr->type, value));
+}
+
+static const char *each_lane(Lanes *lanes, const Expr *expr, const char *const *operands) {
+    const char *elements[3] = {"", "", ""};
+    for (int i = 0; i < expr->count; i++)
+        elements[i] = text(
+            lanes->writer,
+            type_is_float(expr->operands[i]->type) ? "%s[lane]" : "(int64_t)%s[lane]", operands[i]);
+    return text(lanes->writer, "STN_EACH_LANE(%s, %s)", vector_type(lanes, expr->type),
+                operator_text(lanes->writer, expr, elements));
+}
+
+static const char *extreme(Lanes *lanes, const Expr *expr, const char *a, const char *b) {
+    const char *first = compare(lanes, expr->type, a, expr->op == OP_MIN ? "<" : ">", b);
+    if (type_is_float(expr->type))
+        first = text(lanes->writer, "%s | %s", first, compare(lanes, expr->type, a, "!=", a));
+    return blend(lanes, expr->type, first, a, b);
+}
+
+static const char *float_operator(Lanes *lanes, const Expr *expr, const char *const *operands) {
+    Writer *writer = lanes->writer;
+    const char *type = vector_type(lanes, expr->type);
+    int bytes = type_info[expr->type].bytes;
+    bool is_full_width = bytes == lanes->group->lane_bytes;
+    if (expr->op <= OP_DIV || expr->op == OP_NEG)
+        return operator_text(writer, expr, operands);
+    if (expr->op == OP_ABS)
+        return text(writer, "(%s)((%s)%s & INT%d_MAX)", type, integers(lanes, bytes, true),
+                    operands[0], 8 * bytes);
+    if (expr->op == OP_FMA && is_full_width)
+        return text(writer, "STN_FMA_%s(%s, %s, %s)", type, operands[0], operands[1], operands[2]);
+    if (expr->op == OP_SQRT && is_full_width)
+        return text(writer, "STN_SQRT_%s(%s)", type, operands[0]);
+    return each_lane(lanes, expr, operands);
+}
+
+// Integers wrap, which in C only unsigned ones may.
+static const char *integer_operator(Lanes *lanes, const Expr *expr, const char *const *operands) {
+    Writer *writer = lanes->writer;
+    const char *type = vector_type(lanes, TYPE_I64);
+    const char *wrapping = integers(lanes, lane_bytes(lanes), false);
+    switch (expr->op) {
+    case OP_ADD:
+    case OP_SUB:
+    case OP_MUL:
+        return text(writer, "(%s)((%s)%s %s (%s)%s)", type, wrapping, operands[0],
+                    op_info[expr->op].name, wrapping, operands[1]);
+    case OP_NEG: return text(writer, "(%s)-(%s)%s", type, wrapping, operands[0]);
+    case OP_NOT: return text(writer, "~%s", operands[0]);
+    case OP_BITAND:
+    case OP_BITOR:
+    case OP_BITXOR: return operator_text(writer, expr, operands);
+    default: return each_lane(lanes, expr, operands);
+    }
+}
+
+static const char *lane_test(Lanes *lanes, Op op, Expr *bound) {
+    const char *type = vector_type(lanes, TYPE_BOOL);
+    return compare(lanes, TYPE_BOOL, text(lanes->writer, "STN_LANE_NUMBERS(%s)", type),
+                   op_info[op].name,
+                   text(lanes->writer, "STN_SPLAT(%s, stn_lane_of(%s, %s))", type,
+                        print_scalar(lanes->writer, bound), index_name(lanes)));
+}
+
+static const char *apply(Lanes *lanes, Expr *expr) {
+    Op op = expr->op;
+    Expr *bound = NULL;
+    if (as_lane_test(lanes->group, expr, &op, &bound))
+        return lane_test(lanes, op, bound);
+    const char *operands[3] = {"", "", ""};
+    for (int i = 0; i < expr->count; i++)
+        operands[i] = print_vector(lanes, expr->operands[i]);
+    Type type = expr->operands[0]->type;
+    if (op_is_comparison(op) || op == OP_ISNAN)
+        return resize(lanes,
+                      compare(lanes, type, operands[0], op == OP_ISNAN ? "!=" : op_info[op].name,
+                              operands[op != OP_ISNAN]),
+                      bytes_of(lanes, type), lane_bytes(lanes));
+    if (op == OP_MIN || op == OP_MAX)
+        return extreme(lanes, expr, operands[0], operands[1]);
+    return type_is_float(expr->type) ? float_operator(lanes, expr, operands)
+                                     : integer_operator(lanes, expr, operands);
+}
+
+static const char *choose(Lanes *lanes, const Expr *expr) {
+    const char *condition = print_vector(lanes, expr->operands[0]);
+    const char *then = print_vector(lanes, expr->operands[1]);
+    const char *otherwise = print_vector(lanes, expr->operands[2]);
+    return blend(lanes, expr->type,
+                 resize(lanes, condition, lane_bytes(lanes), bytes_of(lanes, expr->type)), then,
+                 otherwise);
+}
+
+static const char *compute(Lanes *lanes, Expr *expr) {
+    if (!varies_by_lane(lanes->group, expr))
+        return text(lanes->writer,
+                    expr->type == TYPE_BOOL ? "STN_SPLAT(%s, -%s)" : "STN_SPLAT(%s, %s)",
+                    vector_type(lanes, expr->type), print_scalar(lanes->writer, expr));
+    switch (expr->kind) {
+    case EXPR_READ: return load(lanes, expr);
+    case EXPR_CONVERT: return convert(lanes, expr);
+    case EXPR_SELECT: return choose(lanes, expr);
+    default: return apply(lanes, expr);
+    }
+}
+
+const char *print_vector(Lanes *lanes, Expr *expr) {
+    const char *name = g_hash_table_lookup(lanes->values, expr);
+    if (name)
+        return name;
+    const char *value = compute(lanes, expr);
+    name = fresh_name(lanes->writer, "v");
+    line(lanes->writer, "const %s %s = %s;", vector_type(lanes, expr->type), name, value);
+    g_hash_table_insert(lanes->values, expr, (char *)name);
+    return name;
+}

@@ -1,0 +1,95 @@
+// A chain of stages as generated code describes it, and the walker that runs it tile by tile.
+//
+// Every chain has three axes here: planes, which a tile streams through; rows; and the contiguous
+// axis. A 2-D grid has one row in each plane, and a 1-D grid one plane.
+#ifndef STN_CHAIN_H
+#define STN_CHAIN_H
+
+#include "targets/runtime/kernel.h"
+
+enum { STN_PLANE, STN_ROW, STN_LANE, STN_AXES };
+
+typedef enum {
+    STN_NO_RULE,
+    STN_CONSTANT,
+    STN_PERIODIC,
+    STN_CLAMP,
+    STN_MIRROR,
+    STN_SYMMETRIC
+} stn_rule;
+
+typedef struct {
+    int64_t from[STN_AXES], to[STN_AXES];
+} stn_box;
+
+// Where a layer lies while a tile runs: in a whole field, or in a ring of `planes` planes.
+typedef struct {
+    intptr_t origin;
+    int64_t plane_bytes, row_bytes;
+    int64_t first, planes;
+} stn_view;
+
+// The address that the row's element 0 would have.
+static inline void *stn_row(const stn_view *view, int64_t plane, int64_t row) {
+    int64_t slot = plane - view->first;
+    slot -= slot >= view->planes ? view->planes : 0;
+    return (void *)(view->origin + slot * view->plane_bytes + row * view->row_bytes); // NOLINT
+}
+
+// Computes a group over a box. `operands` gives the view of each layer that it reads, then writes.
+typedef void stn_group_body(const void *const *captured, const stn_view *views, const int *operands,
+                            const stn_box *box, int64_t step);
+
+// See ir/chain.h for these four.
+
+typedef struct {
+    stn_type type;
+    bool needs_margin;
+    uint8_t rules[STN_AXES][2], ghost_width[STN_AXES];
+    int64_t extent[STN_AXES];
+    stn_scalar fill[STN_AXES][2];
+} stn_layer;
+
+typedef struct {
+    int layer;
+    int8_t low[STN_AXES], high[STN_AXES];
+} stn_reach;
+
+typedef struct {
+    int layer, prior;
+} stn_result;
+
+typedef struct {
+    stn_group_body *blocks; // whole blocks of whole, aligned vectors
+    stn_group_body *edges;  // any box
+    int read_count, write_count;
+    const stn_reach *reads;
+    const stn_result *writes;
+    int lanes, block[STN_LANE];
+    int cost; // vector operations
+    bool is_exact;
+    stn_box box;
+} stn_group;
+
+typedef struct {
+    const stn_field *field;
+    int input, output;
+    int component[STN_MAX_RANK];
+} stn_port;
+
+typedef struct {
+    int rank, layer_count, group_count, port_count;
+    const stn_layer *layers;
+    const stn_group *groups;
+    const stn_port *ports;
+    bool periodic[STN_AXES];
+    bool uses_threads, reports_progress;
+    const void *const *captured;
+} stn_chain;
+
+// The private slots that the walker takes.
+enum { STN_SLOT_PLAN, STN_SLOT_FRAMES, STN_SLOT_RINGS, STN_CHAIN_SLOTS };
+
+STN_INTERNAL int stn_run_chain(stn_context *context, const stn_chain *chain, int64_t steps);
+
+#endif

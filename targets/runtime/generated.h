@@ -1,0 +1,39 @@
+// The forms that generated functions are written in.
+#ifndef STN_GENERATED_H
+#define STN_GENERATED_H
+
+#include "targets/runtime/chain.h"
+#include "targets/runtime/nest.h"
+#include "targets/runtime/vector.h"
+
+// Whether a name is used is the program's business, and no cause for a warning.
+#define STN_LOCAL __attribute__((unused))
+
+#define STN_TRY(...)                                                                               \
+    do {                                                                                           \
+        const int tried_ = (__VA_ARGS__);                                                          \
+        if (tried_ != STN_OK)                                                                      \
+            return tried_;                                                                         \
+    } while (0)
+
+// `sizes` goes by the module's table.
+#define STN_KERNEL(name)                                                                           \
+    STN_LOCAL static int name(stn_context *context, STN_LOCAL const int64_t *sizes,                \
+                              STN_LOCAL stn_argument *arguments)
+
+#define STN_ENTRY(name, body)                                                                      \
+    static int name(stn_context *context, STN_LOCAL const stn_kernel_info *kernel,                 \
+                    stn_argument *arguments) {                                                     \
+        return body(context, stn_sizes(context), arguments);                                       \
+    }
+
+#define STN_NEST_BODY(name)                                                                        \
+    static int name(STN_LOCAL stn_context *context, const void *const *captured,                   \
+                    STN_LOCAL int thread, STN_LOCAL int64_t from, STN_LOCAL int64_t to,            \
+                    STN_LOCAL stn_scalar *scalars)
+
+#define STN_GROUP_BODY(name)                                                                       \
+    static void name(const void *const *captured, const stn_view *views, const int *operands,      \
+                     const stn_box *box, STN_LOCAL int64_t step)
+
+#endif

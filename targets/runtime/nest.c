@@ -1,0 +1,64 @@
+#include "targets/runtime/nest.h"
+
+#include "lang/scalar_math.h"
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+enum {
+    STN_MAX_CHUNKS = 128,
+    STN_CHUNK_COST = 20000, // operations; less would not repay waking a thread
+};
+
+int stn_thread_number(void) {
+#ifdef _OPENMP
+    return omp_get_thread_num();
+#else
+    return 0;
+#endif
+}
+
+// The chunks depend on the shape alone, and are combined in order, so every number of threads gives
+// the same bits.
+static int stn_run_chunks(stn_context *context, const stn_nest *nest, const void *const *captured,
+                          stn_scalar *scalars, int chunks) {
+    stn_scalar partial[STN_MAX_CHUNKS][STN_MAX_TOTALS];
+    int statuses[STN_MAX_CHUNKS];
+    int64_t size = nest->count / chunks;
+    int64_t longer = nest->count % chunks;
+#ifdef _OPENMP
+#pragma omp parallel for num_threads(stn_threads(context)) schedule(static)
+#endif
+    for (int chunk = 0; chunk < chunks; chunk++) {
+        int64_t from = chunk * size + stn_min(chunk, longer);
+        for (int i = 0; i < nest->total_count; i++)
+            partial[chunk][i] = nest->totals[i].identity;
+        statuses[chunk] = nest->body(context, captured, stn_thread_number(), from,
+                                     from + size + (chunk < longer), partial[chunk]);
+    }
+    for (int chunk = 0; chunk < chunks; chunk++) {
+        if (statuses[chunk] != STN_OK)
+            return statuses[chunk];
+        for (int i = 0; i < nest->total_count; i++)
+            scalars[i] = stn_combine(nest->totals[i].combiner, nest->totals[i].is_float, scalars[i],
+                                     partial[chunk][i]);
+    }
+    return STN_OK;
+}
+
+int stn_run_nest(stn_context *context, const stn_nest *nest, const void *const *captured,
+                 stn_scalar *scalars) {
+    stn_counts *counts = stn_context_counts(context);
+    int64_t points = stn_truncate(nest->points);
+    counts->passes += points > 1;
+    counts->evaluations = stn_add(counts->evaluations, points);
+    counts->moved_bytes = stn_add(counts->moved_bytes, stn_mul(points, nest->bytes));
+    int64_t chunks = stn_truncate(nest->points * nest->cost / STN_CHUNK_COST);
+    chunks = stn_min(stn_min(chunks, STN_MAX_CHUNKS), nest->count / nest->least_chunk);
+    if (chunks <= 1)
+        return nest->body(context, captured, 0, 0, nest->count, scalars);
+    // A power of two is shared evenly by the usual numbers of threads.
+    return stn_run_chunks(context, nest, captured, scalars,
+                          1 << (63 - __builtin_clzll((uint64_t)chunks)));
+}

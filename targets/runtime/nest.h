@@ -1,0 +1,40 @@
+// Plain loop nests, shared among threads.
+#ifndef STN_NEST_H
+#define STN_NEST_H
+
+#include "targets/runtime/execute.h"
+
+enum { STN_MAX_TOTALS = 8 };
+
+// Runs the iterations from..to of the split index. `scalars` are the nest's scalar outputs.
+typedef int stn_nest_body(stn_context *context, const void *const *captured, int thread,
+                          int64_t from, int64_t to, stn_scalar *scalars);
+
+typedef struct {
+    stn_combiner combiner;
+    bool is_float;
+    stn_scalar identity;
+} stn_total;
+
+typedef struct {
+    stn_nest_body *body;
+    int64_t count;       // of the split index's values; -1 for one thread
+    int64_t least_chunk; // of those values
+    double points;       // of the loops whose ranges are known
+    int cost, bytes;     // of a point
+    int total_count;
+    const stn_total *totals;
+} stn_nest;
+
+STN_INTERNAL int stn_run_nest(stn_context *context, const stn_nest *nest,
+                              const void *const *captured, stn_scalar *scalars);
+
+// The calling thread's number in the innermost team that the runtime started.
+STN_INTERNAL int stn_thread_number(void);
+
+// The number of values in from..to by step.
+static inline uint64_t stn_trips(int64_t from, int64_t to, int64_t step) {
+    return to > from ? ((uint64_t)to - (uint64_t)from - 1) / (uint64_t)step + 1 : 0;
+}
+
+#endif

@@ -1,0 +1,218 @@
+// Chooses the tiles and the depth, from a model of the work and of this machine's caches.
+#include "targets/runtime/host.h"
+#include "targets/runtime/walker.h"
+
+#include <unistd.h>
+
+enum {
+    STN_MAX_DEPTH = 64,
+    STN_MAX_HALO = 4096,   // keeps lags and halos far from overflow
+    STN_SMALL_WORK = 8192, // vector operations in a step, below which one tile on one thread wins
+};
+
+// Rough costs in cycles of one core.
+#define STN_OPERATION_COST 0.35
+#define STN_MEMORY_BYTE_COST 0.15
+#define STN_SHARED_CACHE_BYTE_COST 0.04
+#define STN_CALL_COST 60.0
+#define STN_ROW_COST 15.0
+#define STN_BLOCK_COST 4000.0
+
+// What one step asks of one point.
+typedef struct {
+    double operations;
+    double halo[STN_AXES];
+    double ring_bytes, ring_lag,
+        spare_planes; // rings hold `depth * ring_lag + spare_planes` planes
+    double touched_bytes, read_bytes, written_bytes;
+    double own_cache, shared_cache, byte_cost;
+    bool wraps[STN_AXES];
+    int64_t steps;
+} stn_model;
+
+static int64_t stn_cache_bytes(int level) {
+    long bytes = 0;
+#ifdef _SC_LEVEL2_CACHE_SIZE
+    bytes = sysconf(level == 2 ? _SC_LEVEL2_CACHE_SIZE : _SC_LEVEL3_CACHE_SIZE);
+#endif
+    return bytes > 0 ? bytes : level == 2 ? 512 << 10 : 8 << 20;
+}
+
+static void stn_measure_step(stn_model *model, const stn_plan *plan) {
+    const stn_chain *chain = plan->chain;
+    for (int axis = 0; axis < STN_AXES; axis++) {
+        model->halo[axis] = (double)(plan->halo.high[axis] - plan->halo.low[axis]) / plan->depth;
+        model->wraps[axis] = chain->periodic[axis];
+    }
+    for (const stn_place *ring = plan->places + chain->port_count;
+         ring < plan->places + plan->place_count; ring++)
+        model->ring_bytes += ring->bytes;
+    model->ring_lag = (double)plan->halo.high[STN_PLANE] / plan->depth;
+    model->spare_planes = model->halo[STN_PLANE] / 2;
+    for (const stn_port *port = chain->ports; port < chain->ports + chain->port_count; port++) {
+        model->read_bytes += (port->input >= 0) * stn_type_bytes(port->field->type);
+        model->written_bytes += (port->output >= 0) * stn_type_bytes(port->field->type);
+    }
+    model->touched_bytes = model->read_bytes + model->written_bytes;
+}
+
+static void stn_measure_machine(stn_context *context, stn_model *model, double points) {
+    stn_schedule *schedule = stn_context_schedule(context);
+    if (schedule->own_cache_bytes == 0) {
+        schedule->own_cache_bytes = stn_cache_bytes(2);
+        schedule->shared_cache_bytes = stn_cache_bytes(3);
+    }
+    model->own_cache = 0.6 * (double)schedule->own_cache_bytes;
+    model->shared_cache = 0.5 * (double)schedule->shared_cache_bytes;
+    model->byte_cost = points * model->read_bytes < model->shared_cache ? STN_SHARED_CACHE_BYTE_COST
+                                                                        : STN_MEMORY_BYTE_COST;
+}
+
+// Cycles for each point and step.
+static double stn_tiling_cost(const stn_model *model, const stn_plan *plan,
+                              const stn_tiling *tiling) {
+    double depth = tiling->depth;
+    double computed = 1;
+    double loaded = 1;
+    double points = 1;
+    double plane = 1;
+    for (int axis = 0; axis < STN_AXES; axis++) {
+        double size = (double)tiling->size[axis];
+        double halo = tiling->count[axis] > 1 || model->wraps[axis] ? model->halo[axis] : 0;
+        // A whole vector is computed wherever a part of one is needed.
+        double waste = axis == STN_LANE ? plan->chain->groups[0].lanes / 2.0 : 0;
+        computed *= 1 + (halo * (depth - 1) / 2 + waste) / size;
+        loaded *= 1 + halo * depth / size;
+        plane *= axis == STN_PLANE ? 1 : size + halo * depth;
+        points *= (double)plan->extent[axis];
+    }
+    double rings =
+        plane * model->ring_bytes * (depth * model->ring_lag + model->spare_planes + tiling->batch);
+    double window = plane * model->read_bytes * (model->halo[STN_PLANE] + tiling->batch);
+    double spill = rings <= model->own_cache                        ? 0
+                   : rings * tiling->threads <= model->shared_cache ? STN_SHARED_CACHE_BYTE_COST
+                                                                    : STN_MEMORY_BYTE_COST;
+    double spilled =
+        model->touched_bytes + (window > model->own_cache
+                                    ? model->read_bytes * model->halo[STN_PLANE] / tiling->batch
+                                    : 0);
+    double width = (double)tiling->size[STN_LANE];
+    double overhead =
+        plan->chain->group_count *
+        (STN_ROW_COST + STN_CALL_COST / (tiling->batch * (double)tiling->size[STN_ROW])) / width;
+    double moved = model->read_bytes * loaded + model->written_bytes * (1 + 2 * (loaded - 1));
+    // Short stretches of rows defeat the hardware's prefetching.
+    moved *= tiling->count[STN_LANE] > 1 ? 1 + 128 / width : 1;
+    double cost = computed * (model->operations * STN_OPERATION_COST + spill * spilled + overhead) +
+                  moved * model->byte_cost / depth;
+    int64_t tiles = tiling->count[STN_PLANE] * tiling->count[STN_ROW] * tiling->count[STN_LANE];
+    int64_t rounds = (tiles + tiling->threads - 1) / tiling->threads;
+    double frames = (loaded - 1) * points * model->written_bytes;
+    // The frames stay well below another copy of the fields.
+    if (loaded > 1.5 && frames > model->own_cache && tiling->depth > 1)
+        cost *= 100;
+    return cost * (double)rounds / (double)tiles +
+           (tiling->threads > 1 ? STN_BLOCK_COST / (depth * points) : 0);
+}
+
+static void stn_cut_axis(stn_tiling *tiling, const stn_plan *plan, int axis, int64_t size) {
+    tiling->size[axis] = stn_min(size, plan->extent[axis]);
+    tiling->count[axis] = (plan->extent[axis] - 1) / tiling->size[axis] + 1;
+}
+
+// Into equal parts, or nearly so.
+static void stn_divide_axis(stn_tiling *tiling, const stn_plan *plan, int axis, int64_t parts) {
+    int64_t size = (plan->extent[axis] - 1) / parts + 1;
+    stn_cut_axis(tiling, plan, axis, stn_round_up(size, axis == STN_LANE ? 64 : size > 4 ? 2 : 1));
+}
+
+// The planes are cut only as far as it takes to give all threads the same number of tiles.
+static void stn_balance(stn_tiling *tiling, const stn_plan *plan) {
+    int64_t columns = tiling->count[STN_ROW] * tiling->count[STN_LANE];
+    int64_t parts = 1;
+    while (parts * columns % tiling->threads != 0 && parts * columns < 8 * (int64_t)tiling->threads)
+        parts++;
+    stn_divide_axis(tiling, plan, STN_PLANE, parts);
+}
+
+static void stn_search_shapes(const stn_model *model, const stn_plan *plan,
+                              const stn_schedule *forced, stn_tiling trial, stn_tiling *best,
+                              double *best_cost) {
+    for (int64_t columns = 1;
+         columns == 1 || (!forced->width && plan->extent[STN_LANE] / columns >= 128);
+         columns *= 2) {
+        for (int64_t bands = 1;
+             bands == 1 || (!forced->height && plan->extent[STN_ROW] / bands >= 4);
+             bands += (bands + 1) / 2) {
+            stn_divide_axis(&trial, plan, STN_LANE, columns);
+            stn_divide_axis(&trial, plan, STN_ROW, bands);
+            if (forced->width)
+                stn_cut_axis(&trial, plan, STN_LANE, forced->width);
+            if (forced->height)
+                stn_cut_axis(&trial, plan, STN_ROW, forced->height);
+            stn_balance(&trial, plan);
+            if (forced->height && plan->chain->rank == 2)
+                stn_cut_axis(&trial, plan, STN_PLANE, forced->height);
+            double cost = stn_tiling_cost(model, plan, &trial);
+            if (cost < *best_cost) {
+                *best_cost = cost;
+                *best = trial;
+            }
+        }
+    }
+}
+
+static int stn_deepest(const stn_model *model, int64_t wanted) {
+    double reach = 1 + model->halo[STN_PLANE] + model->halo[STN_ROW] + model->halo[STN_LANE];
+    return (int)stn_max(1, stn_min(stn_min(wanted, model->steps), (int64_t)(STN_MAX_HALO / reach)));
+}
+
+static void stn_search(const stn_model *model, const stn_plan *plan, const stn_schedule *forced,
+                       stn_tiling *best) {
+    stn_tiling trial = *best;
+    double best_cost = INFINITY;
+    int deepest = stn_deepest(model, forced->depth ? forced->depth : STN_MAX_DEPTH);
+    for (int depth = deepest; depth >= (forced->depth ? deepest : 1); depth = depth * 3 / 4) {
+        // Blocks of equal depth leave no short one at the end.
+        int64_t blocks = (model->steps - 1) / depth + 1;
+        trial.depth = forced->depth ? depth : (int)((model->steps - 1) / blocks + 1);
+        stn_search_shapes(model, plan, forced, trial, best, &best_cost);
+    }
+}
+
+static int stn_batch_planes(const stn_plan *plan) {
+    const stn_chain *chain = plan->chain;
+    int batch = 1;
+    for (int g = 0; g < chain->group_count; g++)
+        batch = (int)stn_max(batch, chain->groups[g].block[STN_PLANE]);
+    // Small planes are taken many at a time, or the walker would cost more than the work.
+    while (batch < 64 && batch < plan->extent[STN_PLANE] &&
+           (batch * plan->extent[STN_ROW] * stn_min(plan->extent[STN_LANE], 512) < 2048))
+        batch *= 2;
+    return batch;
+}
+
+int stn_choose_tiling(stn_context *context, stn_plan *plan, int64_t steps, stn_tiling *tiling) {
+    const stn_chain *chain = plan->chain;
+    const stn_schedule *forced = stn_context_schedule(context);
+    stn_model model = {.steps = steps};
+    double points = 1;
+    *tiling = (stn_tiling){.depth = 1, .threads = 1, .batch = stn_batch_planes(plan)};
+    for (int axis = 0; axis < STN_AXES; axis++) {
+        stn_cut_axis(tiling, plan, axis, plan->extent[axis]);
+        points *= (double)plan->extent[axis];
+    }
+    for (int g = 0; g < chain->group_count; g++)
+        model.operations += (double)chain->groups[g].cost / chain->groups[g].lanes;
+    bool is_forced = forced->width || forced->height || forced->depth;
+    bool is_small = !is_forced && points * model.operations < STN_SMALL_WORK;
+    if (is_small && steps == 1)
+        return STN_OK;
+    if (stn_make_plan(context, plan, (int)stn_min(steps, 2)) != STN_OK)
+        return STN_ERROR_MEMORY;
+    stn_measure_step(&model, plan);
+    stn_measure_machine(context, &model, points);
+    tiling->threads = chain->uses_threads && !is_small ? stn_threads(context) : 1;
+    stn_search(&model, plan, forced, tiling);
+    return STN_OK;
+}

@@ -1,0 +1,145 @@
+// What the vector extension of GCC and Clang lacks. The width follows the processor that the C is
+// compiled for. A lane that is not wanted never touches memory.
+#ifndef STN_VECTOR_H
+#define STN_VECTOR_H
+
+#include "lang/scalar_math.h"
+
+#include <string.h>
+
+#if defined(__AVX512F__) && defined(__AVX512BW__)
+#include <immintrin.h>
+#define STN_VECTOR_BYTES 64
+#define STN_X86(name) _mm512_##name
+#elif defined(__AVX2__)
+#include <immintrin.h>
+#define STN_VECTOR_BYTES 32
+#define STN_X86(name) _mm256_##name
+#elif defined(__SSE2__)
+#include <immintrin.h>
+#define STN_VECTOR_BYTES 16
+#define STN_X86(name) _mm_##name
+#else
+#define STN_VECTOR_BYTES 16
+#endif
+
+#define STN_VECTOR(name, element)                                                                  \
+    typedef element name __attribute__((vector_size(lanes * sizeof(element)), unused))
+
+// Declares `lanes`, and a vector type of that many for each element type.
+#define STN_VECTOR_TYPES(count)                                                                    \
+    enum { lanes = (count) };                                                                      \
+    STN_VECTOR(vf32, float);                                                                       \
+    STN_VECTOR(vf64, double);                                                                      \
+    STN_VECTOR(vi8, int8_t);                                                                       \
+    STN_VECTOR(vi16, int16_t);                                                                     \
+    STN_VECTOR(vi32, int32_t);                                                                     \
+    STN_VECTOR(vi64, int64_t);                                                                     \
+    STN_VECTOR(vu8, uint8_t);                                                                      \
+    STN_VECTOR(vu16, uint16_t);                                                                    \
+    STN_VECTOR(vu32, uint32_t);                                                                    \
+    STN_VECTOR(vu64, uint64_t)
+
+// The vector whose element `lane` is `value`.
+#define STN_EACH_LANE(Vector, value)                                                               \
+    __extension__({                                                                                \
+        Vector each_ = {0};                                                                        \
+        for (int lane = 0; lane < lanes; lane++)                                                   \
+            each_[lane] = value;                                                                   \
+        each_;                                                                                     \
+    })
+
+#define STN_SPLAT(Vector, value) ((__typeof__((Vector){0}[0]))(value) - (Vector){0})
+#define STN_CONVERT(Vector, value) __builtin_convertvector(value, Vector)
+
+// Each lane of `mask` is all ones or all zeros, and as wide as those of a and b.
+#define STN_SELECT(Mask, mask, a, b) ((__typeof__(a))(((mask) & (Mask)(a)) | (~(mask) & (Mask)(b))))
+
+// 0, 1, 2, ...
+#define STN_LANE_NUMBERS(Vector)                                                                   \
+    __extension__({                                                                                \
+        static const __typeof__((Vector){0}[0])                                                    \
+            numbers_[64] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,        \
+                            16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31,        \
+                            32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47,        \
+                            48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};       \
+        STN_LOAD(Vector, numbers_);                                                                \
+    })
+
+// The lane that holds the index `bound` when the first holds `index`; -1 or 64 if none does.
+STN_INLINE int64_t stn_lane_of(int64_t bound, int64_t index) {
+    return stn_max(-1, stn_min(bound - index, 64));
+}
+
+#define STN_UNALIGNED(Vector, from)                                                                \
+    (*(struct __attribute__((packed, may_alias)) { Vector v; } *)(from)).v
+#define STN_LOAD(Vector, from) ((Vector)STN_UNALIGNED(Vector, from))
+#define STN_STORE(Vector, to, value) (STN_UNALIGNED(Vector, to) = (value))
+
+// These two move the first `count` lanes only.
+#if STN_VECTOR_BYTES == 64
+#define STN_BYTE_MASK(from, count) (~UINT64_C(0) >> (64 - (count) * (int64_t)sizeof *(from)))
+#define STN_LOAD_PART(Vector, from, count)                                                         \
+    ((union {                                                                                      \
+         __m512i whole;                                                                            \
+         Vector part;                                                                              \
+     }){_mm512_maskz_loadu_epi8(STN_BYTE_MASK(from, count), from)}                                 \
+         .part)
+#define STN_STORE_PART(Vector, to, count, value)                                                   \
+    _mm512_mask_storeu_epi8(to, STN_BYTE_MASK(to, count),                                          \
+                            (union {                                                               \
+                                Vector part;                                                       \
+                                __m512i whole;                                                     \
+                            }){value}                                                              \
+                                .whole)
+#else
+#define STN_LOAD_PART(Vector, from, count)                                                         \
+    __extension__({                                                                                \
+        Vector part_ = {0};                                                                        \
+        if ((count) < lanes)                                                                       \
+            memcpy(&part_, from, (size_t)(count) * sizeof *(from));                                \
+        (count) < lanes ? part_ : STN_LOAD(Vector, from);                                          \
+    })
+#define STN_STORE_PART(Vector, to, count, value)                                                   \
+    __extension__({                                                                                \
+        Vector part_ = value;                                                                      \
+        if ((count) < lanes)                                                                       \
+            memcpy(to, &part_, (size_t)(count) * sizeof *(to));                                    \
+        else                                                                                       \
+            STN_STORE(Vector, to, value);                                                          \
+    })
+#endif
+
+// The vector `by` elements from an aligned one, for full-width vectors of 4 or 8 bytes an element
+// and 0 < |by| < 8. A misaligned 64-byte load always takes two cache lines, so there it is cheaper
+// to shift two aligned ones, which the neighbouring offsets load anyway.
+#if STN_VECTOR_BYTES == 64
+#define STN_LOAD_SHIFTED(Vector, from, by)                                                         \
+    ((Vector)_mm512_alignr_epi32((__m512i)STN_LOAD(Vector, (from) + ((by) > 0 ? lanes : 0)),       \
+                                 (__m512i)STN_LOAD(Vector, (from) - ((by) > 0 ? 0 : lanes)),       \
+                                 ((by) + lanes) % lanes * (16 / lanes)))
+#else
+#define STN_LOAD_SHIFTED(Vector, from, by) STN_LOAD(Vector, (from) + (by))
+#endif
+
+// For full-width vectors.
+#if defined(STN_X86) && defined(__FMA__)
+#define STN_FMA_vf32(a, b, c) ((vf32)STN_X86(fmadd_ps)(a, b, c))
+#define STN_FMA_vf64(a, b, c) ((vf64)STN_X86(fmadd_pd)(a, b, c))
+#elif defined(__ARM_FEATURE_FMA)
+#define STN_FMA_vf32(a, b, c) STN_EACH_LANE(vf32, fmaf((a)[lane], (b)[lane], (c)[lane]))
+#define STN_FMA_vf64(a, b, c) STN_EACH_LANE(vf64, fma((a)[lane], (b)[lane], (c)[lane]))
+#else
+#define STN_FMA_vf32(a, b, c) ((a) * (b) + (c))
+#define STN_FMA_vf64(a, b, c) ((a) * (b) + (c))
+#endif
+
+#ifdef STN_X86
+#define STN_SQRT_vf32(a) ((vf32)STN_X86(sqrt_ps)(a))
+#define STN_SQRT_vf64(a) ((vf64)STN_X86(sqrt_pd)(a))
+#else
+#define STN_SQRT_vf32(a) STN_EACH_LANE(vf32, sqrtf((a)[lane]))
+#define STN_SQRT_vf64(a) STN_EACH_LANE(vf64, sqrt((a)[lane]))
+#endif
+
+#endif
