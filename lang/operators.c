@@ -20,37 +20,43 @@ Type op_result_type(Op op, Type operands) {
     }
 }
 
-// The table's rows give integers or floats as their typing says; C's own type tells which.
-#define AS_NUMBER(value)                                                                           \
-    _Generic((value), float                                                                        \
-             : (Number){.f = (double)(value)}, double                                              \
-             : (Number){.f = (double)(value)}, default                                             \
-             : (Number){.i = (int64_t)(value)})
+static Number integer_number(int64_t value) {
+    return (Number){.i = value};
+}
+
+static Number float_number(double value) {
+    return (Number){.f = value};
+}
+
+// A row of the table gives an integer or a float, and C's own type tells which.
+// clang-format off
+#define ROW(id, value)                                                                             \
+    case OP_##id:                                                                                  \
+        return _Generic((value), float: float_number, double: float_number,                        \
+                        default: integer_number)(value);
+// clang-format on
 
 // NOLINTBEGIN(bugprone-branch-clone)
 static Number evaluate_integers(Op op, int64_t a, int64_t b) {
     switch (op) {
-#define OPERATOR(id, name, arity, typing, on_integers, on_f32, on_f64)                             \
-    case OP_##id: return AS_NUMBER(on_integers);                                                   \
-        #include "lang/operators.def"
+#define OPERATOR(id, name, arity, typing, on_integers, on_f32, on_f64) ROW(id, on_integers)
+#include "lang/operators.def"
     default: g_assert_not_reached();
     }
 }
 
 static Number evaluate_f32(Op op, float a, float b, float c) {
     switch (op) {
-#define OPERATOR(id, name, arity, typing, on_integers, on_f32, on_f64)                             \
-    case OP_##id: return AS_NUMBER(on_f32);                                                        \
-        #include "lang/operators.def"
+#define OPERATOR(id, name, arity, typing, on_integers, on_f32, on_f64) ROW(id, on_f32)
+#include "lang/operators.def"
     default: g_assert_not_reached();
     }
 }
 
 static Number evaluate_f64(Op op, double a, double b, double c) {
     switch (op) {
-#define OPERATOR(id, name, arity, typing, on_integers, on_f32, on_f64)                             \
-    case OP_##id: return AS_NUMBER(on_f64);                                                        \
-        #include "lang/operators.def"
+#define OPERATOR(id, name, arity, typing, on_integers, on_f32, on_f64) ROW(id, on_f64)
+#include "lang/operators.def"
     default: g_assert_not_reached();
     }
 }
