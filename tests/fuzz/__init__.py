@@ -1,0 +1,1 @@
+"""A seeded differential fuzzer: compiled programs must give the interpreter's bits."""

@@ -1,0 +1,109 @@
+"""Runs a trial and judges what comes out."""
+
+import re
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from .compiler import Compiler
+from .inputs import Array
+from .program import KERNEL
+from .trial import Round, Trial
+from .workspace import SOURCE, Workspace
+
+MISMATCH = "results differ"
+WARNING = "warning"
+
+
+@dataclass(frozen=True)
+class Fault:
+    symptom: str  # the same for all programs that fail in the same way
+    detail: str
+    trial: Trial  # with only the run that failed
+    suspect: int | None = None  # the number of the program, where it is known
+
+
+def find_fault(compiler: Compiler, *trials: Trial) -> Fault | None:
+    """The first fault. A warning counts last, so that it hides no wrong result."""
+    warning = None
+    for trial in trials:
+        with _workspace(trial) as workspace:
+            for fault in _check_rounds(compiler, workspace):
+                if not fault.symptom.startswith(WARNING):
+                    return fault
+                warning = warning or fault
+    return warning
+
+
+def count_time_tiled(compiler: Compiler, trial: Trial) -> int:
+    """The number of programs that have a loop which is tiled in time."""
+    with _workspace(trial) as workspace:
+        arguments = ["explain", SOURCE, *trial.build.pass_options()]
+        sections = compiler.run(arguments, workspace.folder).stdout.split("\n\n")
+    heading = f"kernel {KERNEL.removesuffix('@')}"
+    return sum(text.startswith(heading) and ": tiled in time" in text for text in sections)
+
+
+def describe_difference(expected: Array, actual: Array) -> str | None:
+    """None if all bits agree, except those within NaNs."""
+    if (expected.dtype, expected.shape) != (actual.dtype, actual.shape):
+        return f"is {actual.dtype}{list(actual.shape)}, not {expected.dtype}{list(expected.shape)}"
+    bits = f"u{expected.itemsize}"
+    differs = expected.view(bits) != actual.view(bits)
+    if expected.dtype.kind == "f":
+        differs &= ~(np.isnan(expected) & np.isnan(actual))
+    if not differs.any():
+        return None
+    first = tuple(np.argwhere(differs)[0].tolist())
+    return (
+        f"differs in {differs.sum()} elements of {list(expected.shape)}; "
+        f"{list(first)} is {actual[first]}, not {expected[first]}"
+    )
+
+
+@contextmanager
+def _workspace(trial: Trial) -> Iterator[Workspace]:
+    with tempfile.TemporaryDirectory(prefix="stnc-fuzz-") as folder:
+        workspace = Workspace(trial, Path(folder))
+        workspace.write_source()
+        yield workspace
+
+
+def _check_rounds(compiler: Compiler, workspace: Workspace) -> Iterator[Fault]:
+    for round_ in workspace.trial.rounds:
+        yield from _check_round(compiler, workspace, round_)
+
+
+def _check_round(compiler: Compiler, workspace: Workspace, round_: Round) -> Iterator[Fault]:
+    inputs = workspace.write_inputs(round_)
+    trial = replace(workspace.trial, rounds=(replace(round_, schedules=()),))
+    done = compiler.run(workspace.baseline_command(inputs), workspace.folder)
+    yield from _check_exit(done, trial)
+    for schedule in round_.schedules:
+        trial = replace(trial, rounds=(replace(round_, schedules=(schedule,)),))
+        done = compiler.run(workspace.command(inputs, schedule), workspace.folder)
+        yield from _check_exit(done, trial)
+        for name, program, expected, actual in workspace.unequal_results():
+            if difference := describe_difference(expected, actual):
+                yield Fault(MISMATCH, f"{name} {difference}", trial, program.number)
+
+
+def _check_exit(done: subprocess.CompletedProcess[str], trial: Trial) -> Iterator[Fault]:
+    if done.returncode != 0:
+        yield Fault(f"status {done.returncode}: {_gist(done.stderr, 'error')}", done.stderr, trial)
+    elif done.stderr:
+        yield Fault(f"{WARNING}: {_gist(done.stderr, WARNING)}", done.stderr, trial)
+
+
+def _gist(messages: str, severity: str) -> str:
+    """The message that matters, without the names and numbers that differ between programs."""
+    found = re.findall(rf"{severity}: (?!the C compiler)(.*)", messages)
+    message = found[0] if found else messages.strip().rpartition("\n")[2]
+    if option := re.search(r"\[(-W[^\]]*)\]", message):
+        return option[1]
+    return re.sub(r"`[^`]*`|'[^']*'|‘[^’]*’|\S*\d\S*", "_", message)

@@ -1,0 +1,90 @@
+"""A trial: programs that share one compilation, and the ways in which they are run."""
+
+import platform
+import shutil
+from dataclasses import dataclass
+
+from .dice import Dice
+from .inputs import Inputs, draw_inputs
+from .program import Program
+
+ROUND_COUNT = 3
+# The interpreter sets the limit where it is the baseline.
+MOST_POINTS_STRICT, MOST_POINTS_DEFAULT = 1200, 40_000
+OPTIMISATIONS = {"-O0": 17, "-O1": 2, "-O2": 1}
+X86_VECTORS = {"-march=native": 2, "-mno-avx512f": 1, "-march=x86-64": 1.0}
+
+
+@dataclass(frozen=True)
+class Build:
+    """Under strict floating point the baseline is the interpreter, else the default schedule."""
+
+    is_strict: bool
+    compiler: str
+    cflags: tuple[str, ...]
+    switched_off: tuple[str, ...]
+
+    def pass_options(self) -> list[str]:
+        return ["--strict-fp"] * self.is_strict + [f"--no-{name}" for name in self.switched_off]
+
+    def options(self) -> list[str]:
+        cflags = " ".join([*self.cflags, "-Wall", "-Wextra"])
+        return [*self.pass_options(), f"--cc={self.compiler}", f"--cflags={cflags}"]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    threads: int = 1
+    tile: str | None = None
+    depth: int | None = None
+
+    def options(self) -> list[str]:
+        given = {"threads": self.threads, "tile": self.tile, "depth": self.depth}
+        return [f"--{name}={value}" for name, value in given.items() if value]
+
+
+@dataclass(frozen=True)
+class Round:
+    """One set of inputs, by the program's number, and the schedules that it runs under."""
+
+    inputs: dict[int, Inputs]
+    schedules: tuple[Schedule, ...]
+
+
+@dataclass(frozen=True)
+class Trial:
+    programs: tuple[Program, ...]
+    build: Build
+    rounds: tuple[Round, ...]
+
+
+def draw_trial(
+    dice: Dice, programs: tuple[Program, ...], passes: list[str], is_strict: bool
+) -> Trial:
+    most_points = MOST_POINTS_STRICT if is_strict else MOST_POINTS_DEFAULT
+    rounds = tuple(
+        Round(
+            {program.number: draw_inputs(dice, program, most_points) for program in programs},
+            (_draw_schedule(dice), _draw_schedule(dice)),
+        )
+        for _ in range(ROUND_COUNT)
+    )
+    return Trial(programs, _draw_build(dice, passes, is_strict), rounds)
+
+
+def _draw_build(dice: Dice, passes: list[str], is_strict: bool) -> Build:
+    compilers = [name for name in ("gcc", "clang") if shutil.which(name)] or ["cc"]
+    cflags = [dice.weighted(OPTIMISATIONS)]
+    if platform.machine() == "x86_64":
+        cflags.append(dice.weighted(X86_VECTORS))
+    switched_off = dice.sample(passes, dice.weighted({0: 14, 1: 4, 2: 1, 4: 1}))
+    return Build(is_strict, dice.choice(compilers), tuple(cflags), tuple(switched_off))
+
+
+def _draw_schedule(dice: Dice) -> Schedule:
+    width, height = dice.choice([1, 5, 16, 16, 17, 32, 48, 64]), dice.choice([1, 2, 3, 4, 5, 8])
+    return Schedule(
+        threads=dice.randint(1, 4),
+        tile=f"{width}x{height}" if dice.chance(0.85) else None,
+        depth=dice.choice([None, 1, 2, 2, 3, 3, 4, 5, 8]),
+    )

@@ -1,0 +1,84 @@
+"""A quick run of the fuzzer, and proof that it finds and shrinks a fault."""
+
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import TESTS, Tool
+from fuzz.check import describe_difference
+
+
+def fuzz(stnc: str | Path, faults: Path, *arguments: object, status: int = 0) -> str:
+    command = ["-m", "fuzz", "--stnc", stnc, "--faults", faults, *arguments]
+    return Tool(sys.executable)(*command, status=status, cwd=TESTS).stdout
+
+
+def script(path: Path, text: str) -> Path:
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+    return path
+
+
+def test_compiled_programs_agree_with_the_interpreter(stnc: Tool, tmp_path: Path) -> None:
+    programs = 400
+    summary = fuzz(stnc.path, tmp_path, "--seed=2", f"--programs={programs}", "--batch=40")
+    tiled = re.search(r"(\d+) tiled in time", summary)
+    assert tiled and int(tiled[1]) > programs / 2
+
+
+def test_a_planted_difference_is_found_and_shrunk(stnc: Tool, tmp_path: Path) -> None:
+    # Its "compiled" runs interpret a copy of the program that has lost its square roots.
+    faulty = script(
+        tmp_path / "faulty",
+        f"""
+        case "$*" in run*--cc=*)
+            sed 's/sqrt(/(/g' "$2" >altered.stn
+            shift 2
+            exec '{stnc.path}' run altered.stn --target=ref "$@"
+        esac
+        exec '{stnc.path}' "$@"
+        """,
+    )
+    output = fuzz(faulty, tmp_path, "--programs=40", "--jobs=1", status=1)
+    assert "results differ" in output
+
+    folder = tmp_path / "0-0"
+    program = (folder / "program.stn").read_text()
+    assert program.count("sqrt(") == 1 and len(program) < 400, program
+
+    Tool("sh")("-e", "run.sh", cwd=folder, STNC=str(faulty))
+    assert any(
+        describe_difference(np.load(path), np.load(str(path).replace(".expected.", ".actual.")))
+        for path in folder.glob("*.expected.npy")
+    )
+
+
+@pytest.mark.parametrize(
+    ("misdeed", "symptom"),
+    [
+        ("kill -TERM $$", "status -15"),
+        ("echo 'x.c:1:1: warning: unused [-Wunused]' >&2", "warning: -Wunused"),
+    ],
+)
+def test_deaths_and_warnings_are_faults(
+    stnc: Tool, tmp_path: Path, misdeed: str, symptom: str
+) -> None:
+    faulty = script(
+        tmp_path / "faulty",
+        f"""
+        case "$*" in run*--cc=*) {misdeed}; set -- "$@" --target=ref; esac
+        exec '{stnc.path}' "$@"
+        """,
+    )
+    assert symptom in fuzz(faulty, tmp_path, "--programs=2", "--shrink-seconds=0", status=1)
+
+
+def test_the_comparison_sees_every_bit_outside_a_nan() -> None:
+    values = np.array([0, 1, np.nan], np.float32)
+    assert describe_difference(values, np.array([0, 1, -np.nan], np.float32)) is None
+    assert describe_difference(values, np.array([-0.0, 1, np.nan], np.float32))
+    assert describe_difference(values, np.array([0, 1 + 2**-23, np.nan], np.float32))
+    assert describe_difference(values, np.array([0, 1, np.inf], np.float32))
+    assert describe_difference(values, values.astype(np.float64))
