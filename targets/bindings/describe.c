@@ -1,8 +1,8 @@
 #include "targets/bindings/describe.h"
 
+#include "lang/operators.h"
 #include "targets/bindings/c_text.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -16,14 +16,8 @@ const char *describe_intent(stn_intent intent) {
 }
 
 static const char *describe_float(Arena *arena, stn_type type, double value) {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    // %g drops trailing zeros, and with fewer digits than these would write 100 as 1e+02.
-    for (int digits = FLT_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        g_ascii_formatd(text, sizeof text, arena_printf(arena, "%%.%dg", digits), value);
-        double read = g_ascii_strtod(text, NULL);
-        if (type == STN_F32 ? (float)read == (float)value : read == value)
-            break;
-    }
+    char text[32];
+    number_format(text, type == STN_F32 ? (float)value : value, (Type)type);
     return arena_printf(arena, "%s%s", text, isfinite(value) && !strpbrk(text, ".e") ? ".0" : "");
 }
 

@@ -1,13 +1,12 @@
 #include "targets/driver/number.h"
 
 #include <errno.h>
-#include <float.h>
 #include <glib.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-#include "lang/type.h"
+#include "lang/operators.h"
 
 G_STATIC_ASSERT((int)STN_F32 == TYPE_F32 && (int)STN_I64 == TYPE_I64 && (int)STN_BOOL == TYPE_BOOL);
 
@@ -73,28 +72,13 @@ bool number_fit(TypedNumber number, stn_type type, stn_scalar *result) {
     return type_info[type].min <= value.i && value.i <= type_info[type].max;
 }
 
-static NumberText float_text(double value, bool is_single) {
-    if (isnan(value))
-        return (NumberText){"nan"};
-    // Up to FLT_DIG or DBL_DIG digits survive any normal float, and %g drops trailing zeros.
-    bool is_subnormal = fabs(value) < (is_single ? FLT_MIN : DBL_MIN);
-    int digits = is_subnormal ? 1 : is_single ? FLT_DIG : DBL_DIG;
-    for (NumberText result;; digits++) {
-        char format[16];
-        g_snprintf(format, sizeof format, "%%.%dg", digits);
-        g_ascii_formatd(result.text, sizeof result.text, format, value);
-        double read_back = g_ascii_strtod(result.text, NULL);
-        if (is_single ? (float)read_back == (float)value : read_back == value)
-            return result;
-    }
-}
-
 NumberText number_text(TypedNumber number) {
-    if (element_is_float(number.type))
-        return float_text(number.value.f, number.type == STN_F32);
     if (number.type == STN_BOOL)
         return number.value.i ? (NumberText){"true"} : (NumberText){"false"};
-    NumberText result;
-    g_snprintf(result.text, sizeof result.text, "%" PRId64, number.value.i);
+    NumberText result = {"nan"}; // whatever its sign
+    if (!element_is_float(number.type))
+        g_snprintf(result.text, sizeof result.text, "%" PRId64, number.value.i);
+    else if (!isnan(number.value.f))
+        number_format(result.text, number.value.f, (Type)number.type);
     return result;
 }
