@@ -78,6 +78,17 @@ static void append_make_word(GString *rule, const char *path) {
     }
 }
 
+// Ended by NULL.
+static const char *const *list_inputs(const Job *job) {
+    LIST(const char *) inputs = {0};
+    for (const char *const *file = compilation_files(job->compilation); *file; file++)
+        PUSH(job->arena, inputs, *file);
+    if (job->tuning)
+        PUSH(job->arena, inputs, job->tuning->path);
+    PUSH(job->arena, inputs, NULL);
+    return inputs.items;
+}
+
 static void add_depfile(Build *build) {
     const Job *job = build->job;
     GString *rule = arena_string(job->arena);
@@ -85,7 +96,7 @@ static void add_depfile(Build *build) {
         append_make_word(rule, output->path);
         g_string_append_c(rule, output == &LAST(build->outputs) ? ':' : ' ');
     }
-    for (const char *const *input = compilation_files(job->compilation); *input; input++)
+    for (const char *const *input = list_inputs(job); *input; input++)
         append_make_word(g_string_append_c(rule, ' '), *input);
     g_string_append_c(rule, '\n');
     PUSH(job->arena, build->outputs,
@@ -99,6 +110,5 @@ ExitStatus command_build(const Job *job, GError **error) {
         return exit_status_of(*error);
     if (job->options->depfile)
         add_depfile(&build);
-    return outputs_write(build.outputs, compilation_files(job->compilation), error) ? EXIT_OK
-                                                                                    : EXIT_FAULT;
+    return outputs_write(build.outputs, list_inputs(job), error) ? EXIT_OK : EXIT_FAULT;
 }

@@ -5,6 +5,7 @@
 
 #include "cli/compile.h"
 #include "cli/options.h"
+#include "cli/tuning_file.h"
 #include "targets/bindings/bindings.h"
 
 typedef enum {
@@ -18,17 +19,20 @@ typedef struct {
     const Options *options;
     Compilation *compilation;
     const stn_module *module;
+    PassOptions passes;       // the command line's, and the tuning's
+    const TuningFile *tuning; // or NULL
 } Job;
 
 ExitStatus command_run(const Job *job, GError **error);
 // Serves both `build` and `emit`.
 ExitStatus command_build(const Job *job, GError **error);
 ExitStatus command_explain(const Job *job, GError **error);
+ExitStatus command_tune(const Job *job, GError **error);
 
 // Schedules the program and writes its kernels in C. Call it once.
 static inline KernelCode job_kernel_code(const Job *job) {
     KernelCode code;
-    compilation_schedule(job->compilation, &job->options->passes);
+    compilation_schedule(job->compilation, &job->passes);
     code.text = compilation_c_kernels(job->compilation, &code.private_slots);
     return code;
 }

@@ -10,20 +10,21 @@
 
 struct Compilation {
     Arena *arena;
-    LIST(const char *) files;
+    const AstModule *syntax;
+    LIST(const Source *) sources;
     Program *program;
     LoopProgram *loops;
     Report *report;
 };
 
-static void list_files(Compilation *compilation, const AstModule *module) {
-    EACH (path, compilation->files)
-        if (path == module->source->path)
+static void list_sources(Compilation *compilation, const AstModule *module) {
+    EACH (source, compilation->sources)
+        if (source == module->source)
             return;
-    PUSH(compilation->arena, compilation->files, module->source->path);
+    PUSH(compilation->arena, compilation->sources, module->source);
     EACH (declaration, module->declarations)
         if (declaration->kind == DECL_USE)
-            list_files(compilation, declaration->module);
+            list_sources(compilation, declaration->module);
 }
 
 Compilation *compile_file(const char *path) {
@@ -43,9 +44,18 @@ Compilation *compile_file(const char *path) {
     fputs(diagnostics_text(diagnostics), stderr);
     if (!compilation->program)
         return NULL;
-    list_files(compilation, module);
-    PUSH(arena, compilation->files, NULL);
+    compilation->syntax = module;
+    list_sources(compilation, module);
     return g_steal_pointer(&compilation);
+}
+
+// Passes rewrite a program in place, so the copy is checked anew. Its warnings have been printed.
+Compilation *compilation_copy(const Compilation *original) {
+    Compilation *copy = g_new(Compilation, 1);
+    *copy = (Compilation){arena_new(), original->syntax};
+    copy->program = check_program(copy->arena, diagnostics_new(copy->arena), copy->syntax);
+    list_sources(copy, copy->syntax);
+    return copy;
 }
 
 void compilation_free(Compilation *compilation) {
@@ -53,8 +63,17 @@ void compilation_free(Compilation *compilation) {
     g_free(compilation);
 }
 
+void compilation_fingerprint(const Compilation *compilation, GChecksum *checksum) {
+    EACH (source, compilation->sources)
+        g_checksum_update(checksum, (const guchar *)source->text, source->length + 1);
+}
+
 const char *const *compilation_files(Compilation *compilation) {
-    return compilation->files.items;
+    const char **files =
+        NEW_ARRAY(compilation->arena, const char *, compilation->sources.count + 1);
+    for (int i = 0; i < compilation->sources.count; i++)
+        files[i] = compilation->sources.items[i]->path;
+    return files;
 }
 
 const stn_module *compilation_module(Compilation *compilation, const char *name) {

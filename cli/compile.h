@@ -9,8 +9,13 @@ typedef struct Compilation Compilation;
 
 // Reads, parses and checks a program. On a fault it prints the diagnostics and returns NULL.
 Compilation *compile_file(const char *path);
+// The same program before any pass, to be scheduled in another way. The original must outlive it.
+Compilation *compilation_copy(const Compilation *original);
 void compilation_free(Compilation *compilation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compilation, compilation_free)
+
+// Adds the text of the file and of all that it uses.
+void compilation_fingerprint(const Compilation *compilation, GChecksum *checksum);
 
 // All results below live as long as the compilation.
 

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/tuning.h"
 
 #include <stdio.h>
 
@@ -17,7 +18,9 @@ ExitStatus command_explain(const Job *job, GError **error) {
     const char *kernel = job->options->kernel;
     if (kernel && !check_kernel_exists(job->module, kernel, error))
         return EXIT_USAGE;
-    compilation_schedule(job->compilation, &job->options->passes);
+    compilation_schedule(job->compilation, &job->passes);
+    if (!job->passes.dump_after)
+        fputs(tuning_explain(job), stdout);
     fputs(compilation_explain(job->compilation, kernel), stdout);
     return EXIT_OK;
 }

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/tuning.h"
 #include "targets/bindings/names.h"
 
 #include <errno.h>
@@ -15,12 +16,15 @@ static ExitStatus run_command(Arena *arena, const Options *options, GError **err
     if (!compilation)
         return EXIT_FAULT;
     const char *name = arena_adopt(arena, module_name_for_path(options->file), g_free);
-    Job job = {arena, options, compilation, compilation_module(compilation, name)};
+    Job job = {arena, options, compilation, compilation_module(compilation, name), options->passes};
+    if (!tuning_apply(&job, error))
+        return EXIT_FAULT;
     switch (options->command) {
     case COMMAND_RUN: return command_run(&job, error);
     case COMMAND_BUILD:
     case COMMAND_EMIT: return command_build(&job, error);
     case COMMAND_EXPLAIN: return command_explain(&job, error);
+    case COMMAND_TUNE: return command_tune(&job, error);
     case COMMAND_CHECK:
     case COMMAND_NONE: break;
     }

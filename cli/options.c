@@ -1,13 +1,17 @@
 #include "cli/options.h"
 
+#include "cli/choices.h"
+#include "targets/driver/number.h"
 #include "targets/runtime/host.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_PASSES = 32, MAX_TILE = 1 << 24, MAX_DEPTH = 1024 };
+enum { MAX_PASSES = 32, DEFAULT_BUDGET_SECONDS = 20 };
 
-static const char *const command_names[] = {"run", "build", "emit", "check", "explain", NULL};
+static const char *const command_names[] = {"run",     "build", "emit", "check",
+                                            "explain", "tune",  NULL};
 
 static const char summary[] =
     "Compiles programs in the .stn stencil language.\n"
@@ -18,19 +22,22 @@ static const char summary[] =
     "  emit FILE [-o DIR]                             Write the same sources, uncompiled\n"
     "  check FILE                                     Report faults in the program\n"
     "  explain FILE [KERNEL]                          Say what each pass did, or why not\n"
+    "  tune FILE [KERNEL] [NAME=VALUE | NAME=PATH]... Find and save the fastest schedule\n"
     "\n"
     "-O0 switches off every optional pass, which leaves one plain loop per statement.";
 
-static const char examples[] = "Examples:\n"
-                               "  stnc run heat.stn u=start.npy steps=500 --save u=end.npy\n"
-                               "  stnc build heat.stn -o lib\n"
-                               "  stnc explain heat.stn diffuse\n";
+static const char examples[] =
+    "Examples, from the top of stnc's source tree:\n"
+    "  stnc run samples/heat2d.stn ny=256 nx=256 steps=100 --save u=plate.npy\n"
+    "  stnc tune samples/heat2d.stn ny=256 nx=256 --budget 5\n"
+    "  stnc explain samples/heat2d.stn\n"
+    "  stnc build samples/heat2d.stn -o lib\n";
 
 // The options as GLib leaves them. Values are taken as file names, so that no locale alters them.
 typedef struct {
-    char *target, *threads, *cc, *cflags, *depfile, *directory, *ir, *tile, *depth;
+    char *target, *threads, *cc, *cflags, *depfile, *directory, *ir, *tile, *depth, *budget;
     GStrv saves;
-    gboolean strict_fp, time, count, help, version;
+    gboolean strict_fp, no_tuning, time, count, help, version;
     gboolean disabled[MAX_PASSES];
 } Given;
 
@@ -62,6 +69,8 @@ static void add_fixed_entries(GOptionContext *context, Given *given) {
         {"tile", 0, 0, text, &given->tile, "run: force the size of a tile", "WIDTH[xHEIGHT]"},
         {"depth", 0, 0, text, &given->depth, "run: force the steps in a time block", "N"},
         {"ir", 0, 0, text, &given->ir, "explain: print the IR after a pass", "PASS"},
+        {"budget", 0, 0, text, &given->budget, "tune: search for about this long (20)", "SECONDS"},
+        {"no-tuning", 0, 0, flag, &given->no_tuning, "Ignore the .tune file beside the source"},
         G_OPTION_ENTRY_NULL,
     };
     g_option_context_add_main_entries(context, entries, NULL);
@@ -95,7 +104,7 @@ static GOptionContext *context_new(Arena *arena, Given *given) {
 
 static void adopt_values(Arena *arena, const Given *given) {
     char *values[] = {given->target,    given->threads, given->cc,   given->cflags, given->depfile,
-                      given->directory, given->ir,      given->tile, given->depth};
+                      given->directory, given->ir,      given->tile, given->depth,  given->budget};
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
         arena_adopt(arena, values[i], g_free);
     arena_adopt(arena, given->saves, (GDestroyNotify)g_strfreev);
@@ -143,7 +152,9 @@ static bool read_operands(const char *const *operands, Options *options, GError 
     if (!options->file)
         return usage_error(error, "'%s' needs a .stn file", operands[0]);
     const char *const *rest = options->driver.words = operands + 2;
-    if (*rest && options->command != COMMAND_RUN && options->command != COMMAND_EXPLAIN)
+    bool takes_kernel = options->command == COMMAND_RUN || options->command == COMMAND_EXPLAIN ||
+                        options->command == COMMAND_TUNE;
+    if (*rest && !takes_kernel)
         return usage_error(error, "'%s' takes one file, but '%s' follows it", operands[0], *rest);
     if (*rest && !strchr(*rest, '='))
         options->kernel = *rest++;
@@ -165,6 +176,8 @@ static bool check_options_fit_command(const Given *given, Command command, GErro
         {"--tile", given->tile, runs},
         {"--depth", given->depth, runs},
         {"--ir", given->ir, command == COMMAND_EXPLAIN},
+        {"--budget", given->budget, command == COMMAND_TUNE},
+        {"--no-tuning", given->no_tuning, command != COMMAND_TUNE},
         {"-o", given->directory, command == COMMAND_BUILD || command == COMMAND_EMIT},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(uses); i++)
@@ -181,6 +194,9 @@ static bool read_target(const char *name, Options *options, GError **error) {
         return usage_error(error, "unknown target '%s'; the targets are cpu and ref", name);
     if (options->command == COMMAND_BUILD || options->command == COMMAND_EMIT)
         return usage_error(error, "the target 'ref' is an interpreter, and makes no library");
+    if (options->command == COMMAND_TUNE)
+        return usage_error(error,
+                           "the target 'ref' is an interpreter, and has no schedule to tune");
     options->target = TARGET_REF;
     return true;
 }
@@ -202,6 +218,19 @@ static bool read_schedule(const Given *given, stn_schedule *schedule, GError **e
     return read_count("--tile", width, MAX_TILE, &schedule->width, error) &&
            read_count("--tile", height, MAX_TILE, &schedule->height, error) &&
            read_count("--depth", given->depth, MAX_DEPTH, &schedule->depth, error);
+}
+
+static bool read_tuning(const Given *given, Options *options, GError **error) {
+    options->uses_tuning = !given->no_tuning && !options->passes.plain &&
+                           options->target != TARGET_REF && options->command != COMMAND_CHECK &&
+                           options->command != COMMAND_TUNE;
+    double *budget = &options->budget;
+    *budget = DEFAULT_BUDGET_SECONDS;
+    if (!given->budget ||
+        (number_parse_real(given->budget, budget) && isfinite(*budget) && *budget > 0))
+        return true;
+    return usage_error(error, "--budget takes a positive number of seconds, not '%s'%s",
+                       given->budget, number_hint(given->budget));
 }
 
 static bool read_passes(const Given *given, PassOptions *passes, GError **error) {
@@ -232,7 +261,7 @@ static bool read_values(const Given *given, Options *options, GError **error) {
     options->driver.saves = given->saves;
     options->driver.time = given->time;
     options->driver.count = given->count;
-    return read_target(given->target, options, error) &&
+    return read_target(given->target, options, error) && read_tuning(given, options, error) &&
            read_schedule(given, &options->driver.schedule, error) &&
            read_passes(given, &options->passes, error);
 }

@@ -11,6 +11,7 @@ typedef enum {
     COMMAND_EMIT,
     COMMAND_CHECK,
     COMMAND_EXPLAIN,
+    COMMAND_TUNE,
     COMMAND_NONE, // --help or --version, which parsing has answered
 } Command;
 
@@ -25,6 +26,8 @@ typedef struct {
     DriverOptions driver;
     const char *cc, *cflags, *depfile; // each may be NULL
     const char *directory;             // for the outputs of build and emit
+    bool uses_tuning;                  // picks up the tuning file, if there is one
+    double budget;                     // for tune, in seconds
 } Options;
 
 // The result lives in the arena.

@@ -66,7 +66,7 @@ static void fingerprint_program(GChecksum *checksum, const char *name) {
 }
 
 // Machines that share a home directory must not share native code.
-static void fingerprint_processor(GChecksum *checksum) {
+void processor_fingerprint(GChecksum *checksum) {
     g_autofree char *description = NULL;
     if (!g_file_get_contents("/proc/cpuinfo", &description, NULL, NULL))
         return;
@@ -81,7 +81,7 @@ void toolchain_fingerprint(const Toolchain *toolchain, GChecksum *checksum) {
         add_text(checksum, *word);
     for (char **word = toolchain->words; *word && **word != '-'; word++) // as in `ccache gcc`
         fingerprint_program(checksum, *word);
-    fingerprint_processor(checksum);
+    processor_fingerprint(checksum);
 }
 
 // Runs a tool that must make the file `product`. Its warnings are passed on.

@@ -14,6 +14,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolchain, toolchain_free)
 
 // Adds all that decides the machine code, other than the source: compiler, flags and processor.
 void toolchain_fingerprint(const Toolchain *toolchain, GChecksum *checksum);
+// Adds the processor's model and features.
+void processor_fingerprint(GChecksum *checksum);
 
 // Each takes paths, and makes the second file from the first.
 bool toolchain_compile(const Toolchain *toolchain, const char *source, const char *object,

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import Tool
+from conftest import TESTS, Tool
 
 SOURCES = {"plate.c", "plate.h", "plate.py", "plate.f90"}
 DIVIDE = ["run", "plate.stn", "divide", "a=7", "b=2"]
@@ -39,6 +39,15 @@ def test_help_and_version(stnc: Tool) -> None:
     text = stnc("--help").stdout
     assert all(word in text for word in ["explain FILE", "-O0", "--strict-fp", "--no-", "Examples"])
     assert stnc("--version").stdout.startswith("stnc 0.")
+
+
+def test_the_examples_in_the_help_work(stnc: Tool, folder: Path) -> None:
+    shutil.copytree(TESTS.parent / "samples", folder / "samples")
+    for line in stnc("--help").stdout.partition("Examples")[2].strip().splitlines()[1:]:
+        stnc(*line.split()[1:])
+    assert np.load("plate.npy").shape == (256, 256)
+    assert (folder / "samples/heat2d.tune").exists()
+    assert (folder / "lib/libheat2d.so").exists()
 
 
 @pytest.mark.parametrize(

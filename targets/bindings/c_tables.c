@@ -78,11 +78,18 @@ static void append_indices(GString *out, const char *item, const int *indices, i
         g_string_append_printf(out, "%d%s", indices[i], i + 1 < count ? ", " : "}");
 }
 
+static void append_tuned_tile(GString *out, const stn_tuned_tile *tile) {
+    if (tile->width || tile->height || tile->depth)
+        g_string_append_printf(out, ",\n     .tuned = {.width = %d, .height = %d, .depth = %d}",
+                               (int)tile->width, (int)tile->height, (int)tile->depth);
+}
+
 static void append_kernel(Arena *arena, GString *out, const stn_kernel_info *kernel,
                           const char *stem, int index) {
     g_string_append_c(out, '{');
     append_name(out, kernel->name ? kernel->name : "", kernel->doc);
     g_string_append_printf(out, ", .run = stn_%s_%d", stem, index);
+    append_tuned_tile(out, &kernel->tuned);
     append_indices(out, "size", kernel->sizes, kernel->size_count);
     append_indices(out, "space", kernel->spaces, kernel->space_count);
     if (open_array(out, "parameter", "stn_parameter_info", kernel->parameter_count)) {

@@ -6,24 +6,6 @@
 #include "targets/driver/fault.h"
 #include "targets/driver/run.h"
 
-static void run_clear(Run *run) {
-    for (int p = 0; p < run->invocation->kernel->parameter_count; p++)
-        array_clear(&run->arrays[p]);
-    g_free(run->arrays);
-    g_free(run->arguments);
-    stn_context_free(run->context);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
-
-static bool check_options(const DriverOptions *options, GError **error) {
-    const stn_schedule *schedule = &options->schedule;
-    if (options->threads < 0 || options->threads > STN_MAX_THREADS)
-        return usage_fault(error, "--threads takes 1 to %d, but got %d", STN_MAX_THREADS,
-                           options->threads);
-    return (schedule->width >= 0 && schedule->height >= 0 && schedule->depth >= 0) ||
-           usage_fault(error, "a tile's width, height and depth cannot be negative");
-}
-
 static bool check_readable(const Input *inputs, int count, GError **error) {
     for (int i = 0; i < count; i++)
         if (inputs[i].format && access(inputs[i].text, R_OK) != 0)
@@ -33,7 +15,7 @@ static bool check_readable(const Input *inputs, int count, GError **error) {
 
 static bool understand(Invocation *invocation, const stn_module *module,
                        const DriverOptions *options, GError **error) {
-    return check_options(options, error) && invocation_init(invocation, module, options, error) &&
+    return invocation_init(invocation, module, options, error) &&
            check_readable(invocation->spaces, module->space_count, error) &&
            check_readable(invocation->parameters, invocation->kernel->parameter_count, error);
 }
@@ -61,21 +43,12 @@ static bool call_kernel(const Run *run, const DriverOptions *options, GError **e
 }
 
 static bool execute(const Invocation *invocation, const DriverOptions *options, GError **error) {
-    const stn_kernel_info *kernel = invocation->kernel;
-    g_auto(Run) run = {
-        .invocation = invocation,
-        .kernel = (int)(kernel - invocation->module->kernels),
-        .context = stn_context_new(invocation->module),
-        .arrays = g_new0(Array, kernel->parameter_count),
-        .arguments = g_new0(stn_host_argument, kernel->parameter_count),
-    };
-    if (!run.context)
-        return data_fault(error, "there is not enough memory for a context");
+    g_auto(Run) run = {0};
+    if (!run_init(&run, invocation, options->threads, error))
+        return false;
     *stn_context_schedule(run.context) = options->schedule;
-    return check_status(run.context, stn_context_set_threads(run.context, options->threads),
-                        error) &&
-           load_inputs(&run, error) && call_kernel(&run, options, error) &&
-           save_results(&run, error) && print_results(&run, error);
+    return call_kernel(&run, options, error) && save_results(&run, error) &&
+           print_results(&run, error);
 }
 
 static int exit_status(const GError *error) {

@@ -11,18 +11,15 @@ enum { DRIVER_OK, DRIVER_FAULT, DRIVER_USAGE };
 
 // All zeros is a command line with nothing on it.
 typedef struct {
-    const char *const *words; // [KERNEL] and each NAME=VALUE or NAME=PATH, ended by NULL; borrowed
-    char **saves;             // each NAME=PATH of --save, ended by NULL; owned
+    const char *const *words; // [KERNEL] and each NAME=VALUE or NAME=PATH, ended by NULL
+    char **saves;             // each NAME=PATH of --save, ended by NULL
     gboolean time, count;
     int threads; // 0 for the default
     stn_schedule schedule;
 } DriverOptions;
 
-// Adds --save, --time, --count, --threads, --tile-width, --tile-height and --tile-depth, which
-// parsing stores in `options`. The caller sets `words` from what parsing leaves over.
-void driver_add_options(GOptionContext *parser, DriverOptions *options);
-void driver_options_clear(DriverOptions *options);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DriverOptions, driver_options_clear)
+// The index of the kernel with this name, or for NULL of the only one or `main`; else -1.
+int driver_find_kernel(const stn_module *module, const char *name);
 
 // Finds the faults that need no data and no compiled code: names, numbers, suffixes, paths.
 int driver_check(const stn_module *module, const DriverOptions *options);

@@ -187,7 +187,7 @@ static bool fill_other_fields(Run *run, GError **error) {
     return true;
 }
 
-bool load_inputs(Run *run, GError **error) {
+bool load_bindings(Run *run, GError **error) {
     const Invocation *invocation = run->invocation;
     const stn_module *module = invocation->module;
     for (int size = 0; size < module->size_count; size++) {
@@ -200,5 +200,9 @@ bool load_inputs(Run *run, GError **error) {
     for (int space = 0; space < module->space_count; space++)
         if (invocation->spaces[space].text && !load_space(run, space, error))
             return false;
+    return true;
+}
+
+bool load_parameters(Run *run, GError **error) {
     return load_given_parameters(run, error) && fill_other_fields(run, error);
 }

@@ -44,18 +44,27 @@ static bool name_fault(const Invocation *invocation, GError **error, const char 
                                        (const char *const *)names->pdata, AXES_AS_DECLARED));
 }
 
+int driver_find_kernel(const stn_module *module, const char *name) {
+    if (!name && module->kernel_count == 1)
+        return 0;
+    for (int k = 0; k < module->kernel_count; k++)
+        if (g_str_equal(module->kernels[k].name, name ? name : "main"))
+            return k;
+    return -1;
+}
+
 // `name` is NULL if the command line has none.
 static bool choose_kernel(Invocation *invocation, const char *name, GError **error) {
     const stn_module *module = invocation->module;
     if (module->kernel_count == 0)
         return data_fault(error, "the program has no exported kernel to run");
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    ADD_NAMES(names, module->kernels, module->kernel_count);
-    int index = !name && module->kernel_count == 1 ? 0 : find_name(names, name ? name : "main");
+    int index = driver_find_kernel(module, name);
     if (index >= 0) {
         invocation->kernel = &module->kernels[index];
         return true;
     }
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    ADD_NAMES(names, module->kernels, module->kernel_count);
     g_autofree char *hint = name ? suggestion(names, name) : NULL;
     g_ptr_array_add(names, NULL);
     g_autofree char *listed = g_strjoinv(", ", (char **)names->pdata);

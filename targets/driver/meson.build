@@ -9,10 +9,11 @@ driver_sources = files(
   'npy.c',
   'npy_header.c',
   'number.c',
-  'options.c',
   'output_file.c',
   'results.c',
+  'run.c',
   'text_reader.c',
+  'trials.c',
 )
 
 # Usage messages come from bindings/describe.c, so a program that links this links bindings_dep too.

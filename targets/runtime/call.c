@@ -118,6 +118,20 @@ static int stn_import_arguments(stn_context *context, const stn_kernel_info *ker
     return STN_OK;
 }
 
+static int stn_run_tuned(stn_context *context, const stn_kernel_info *kernel) {
+    stn_schedule *schedule = &context->schedule;
+    const stn_schedule own = *schedule;
+    schedule->width = own.width ? own.width : kernel->tuned.width;
+    schedule->height = own.height ? own.height : kernel->tuned.height;
+    schedule->depth = own.depth ? own.depth : kernel->tuned.depth;
+    int status = stn_run_body(context, kernel, context->arguments);
+    // The rest of the schedule stays, since the call may have found the caches' sizes.
+    schedule->width = own.width;
+    schedule->height = own.height;
+    schedule->depth = own.depth;
+    return status;
+}
+
 int stn_call(stn_context *context, int kernel, const stn_host_argument *arguments) {
     if (stn_begin(context))
         return STN_ERROR_ARGUMENT;
@@ -127,7 +141,7 @@ int stn_call(stn_context *context, int kernel, const stn_host_argument *argument
                    stn_prepare_kernel(context, info, arguments) ||
                    stn_check_overlaps(context, info) ||
                    stn_import_arguments(context, info, arguments);
-    if (!refused && stn_run_body(context, info, context->arguments) == STN_OK)
+    if (!refused && stn_run_tuned(context, info) == STN_OK)
         stn_deliver_results(context, info);
     stn_reclaim_memory(context);
     return context->status;

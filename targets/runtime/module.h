@@ -61,6 +61,11 @@ typedef struct {
     int size; // the size that this integer parameter gives, or -1
 } stn_parameter_info;
 
+// What `stnc tune` chose for a kernel, in the terms of stn_schedule. A zero is no choice.
+typedef struct {
+    int64_t width, height, depth;
+} stn_tuned_tile;
+
 typedef struct stn_context stn_context;
 typedef struct stn_argument stn_argument;
 typedef struct stn_kernel_info stn_kernel_info;
@@ -73,7 +78,8 @@ struct stn_kernel_info {
     const int *spaces; // likewise; a derived space follows those that it is derived from
     // The compiled body; see stn_argument. Returns a status.
     int (*run)(stn_context *context, const stn_kernel_info *kernel, stn_argument *arguments);
-    void *closure; // for `run`
+    void *closure;        // for `run`
+    stn_tuned_tile tuned; // holds during a call from the host, where the context has no override
 };
 
 typedef enum { STN_SPACE_MAP, STN_SPACE_SPARSE } stn_space_kind;

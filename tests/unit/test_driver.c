@@ -8,6 +8,7 @@
 
 #include "targets/driver/driver.h"
 #include "targets/driver/output_file.h"
+#include "targets/driver/trials.h"
 
 static char *folder, *printed;
 
@@ -72,12 +73,21 @@ static int capture(Command command, const DriverOptions *options) {
 static int run_line(Command command, const char *line) {
     g_autofree char *whole = g_strchomp(g_strconcat("stnc ", line, NULL));
     g_auto(GStrv) words = g_strsplit(whole, " ", -1);
-    g_auto(DriverOptions) options = {0};
+    DriverOptions options = {0};
+    const GOptionEntry entries[] = {
+        {"save", .arg = G_OPTION_ARG_FILENAME_ARRAY, &options.saves},
+        {"time", .arg = G_OPTION_ARG_NONE, &options.time},
+        {"count", .arg = G_OPTION_ARG_NONE, &options.count},
+        {"depth", .arg = G_OPTION_ARG_INT64, &options.schedule.depth},
+        G_OPTION_ENTRY_NULL,
+    };
     g_autoptr(GOptionContext) parser = g_option_context_new(NULL);
-    driver_add_options(parser, &options);
+    g_option_context_add_main_entries(parser, entries, NULL);
     ck_assert(g_option_context_parse_strv(parser, &words, NULL));
     options.words = (const char *const *)words + 1;
-    return capture(command, &options);
+    int status = capture(command, &options);
+    g_strfreev(options.saves);
+    return status;
 }
 
 static const struct {
@@ -89,7 +99,7 @@ static const struct {
     {"shift u=2 n=4 amount=0.1", 0, "u: f32[4], min 2.1, mean 2.1, max 2.1\ncount = 4\n"},
     {"shift n=2 amount=nan", 0, "min nan, mean nan, max nan"},
     {"shift n=0 amount=1", 0, "u: f32[0], empty"},
-    {"shift n=1 amount=1 --tile-depth 7 --threads 2", 0, "count = 8"},
+    {"shift n=1 amount=1 --depth 7", 0, "count = 8"},
     {"shift n=1 amount=1 --time", 0, "time: 0."},
     {"shift n=1 amount=1 --count", 0, "passes: 0\nevaluations: 0\nmoved_bytes: 0\n"},
     {"scale A=a.MTX l=column.mtx factor=2", 0,
@@ -126,7 +136,6 @@ static const struct {
     {"shift n=1 amount=1 flag=2", 2, "type bool, but got 2"},
     {"shift u=u.png amount=1", 2, "ends in .npy or .mtx, but got 'u.png'"},
     {"degrees ends=ends.npy Links=a.MTX", 2, "derived"},
-    {"shift n=1 amount=1 --threads -2", 2, "--threads"},
     {"shift n=1 amount=1 --save u", 2, "--save takes NAME=PATH"},
     {"shift n=1 amount=1 --save cuont=c.npy", 2, "did you mean 'count'?"},
     {"shift n=1 amount=1 --save amount=c.npy", 2, "only an input"},
@@ -183,7 +192,22 @@ START_TEST(a_failed_save_leaves_all_files_as_they_were) {
     ck_assert(!g_file_test("new.npy", G_FILE_TEST_EXISTS));
 }
 
+// `shift` changes its field in place, and adds the schedule's depth to its count.
+START_TEST(trials_start_from_the_same_data_and_notice_other_results) {
+    DriverOptions options = {.words = LIST(const char *, "shift", "u=u.npy", "amount=1", NULL)};
+    g_autoptr(Trials) trials = trials_new(&mesh_module, &options, NULL);
+    double seconds;
+    ck_assert_int_eq(trials_longest_axis(trials), 3);
+    ck_assert_int_eq(trials_call(trials, (stn_schedule){.width = 8}, &seconds), TRIAL_AGREES);
+    ck_assert_int_eq(trials_call(trials, (stn_schedule){.depth = 2}, &seconds), TRIAL_DIFFERS);
+    stn_module other = mesh_module;
+    ck_assert(trials_use_module(trials, &other, NULL));
+    ck_assert_int_eq(trials_call(trials, (stn_schedule){0}, &seconds), TRIAL_AGREES);
+    g_clear_pointer(&trials, trials_free);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, trials_start_from_the_same_data_and_notice_other_results);
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_loop_test(tests, runs_command_lines, 0, G_N_ELEMENTS(lines));
     tcase_add_test(tests, saves_fields_and_scalars);

@@ -1,0 +1,29 @@
+#include "cli/plugin.h"
+
+#include "cli/cache.h"
+
+#include <gmodule.h>
+
+static const stn_module *load_module(const char *path, const char *accessor_name, GError **error) {
+    // It is never closed: OpenMP's threads outlive the call, and may still be in its code.
+    GModule *library = g_module_open_full(path, G_MODULE_BIND_LOCAL, error);
+    if (!library) {
+        g_prefix_error(error, "cannot load the compiled program: ");
+        return NULL;
+    }
+    ModuleAccessor accessor;
+    if (g_module_symbol(library, accessor_name, (void **)&accessor))
+        return accessor();
+    g_set_error(error, G_MODULE_ERROR, G_MODULE_ERROR_FAILED,
+                "cannot load the compiled program: %s", g_module_error());
+    return NULL;
+}
+
+const stn_module *plugin_load(const Job *job, KernelCode code, GError **error) {
+    g_autoptr(Toolchain) toolchain = toolchain_new(job->options->cc, job->options->cflags, error);
+    if (!toolchain)
+        return NULL;
+    const char *source = bindings_c_plugin(job->arena, job->module, code);
+    g_autofree char *path = cache_library(toolchain, source, error);
+    return path ? load_module(path, bindings_accessor_name(job->arena, job->module), error) : NULL;
+}
