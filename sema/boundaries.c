@@ -44,6 +44,15 @@ static End builtin_end(Checker *checker, AstName name, Arguments arguments) {
     return (End){rule, pin(checker, fill.span, "wall", value)};
 }
 
+// The field, then the rule's own arguments.
+static Arguments stencil_arguments(Checker *checker, const Wall *wall, Field *field) {
+    Arguments arguments = {0};
+    PUSH(checker->arena, arguments, (Argument){NULL, wall->span, field_value(field)});
+    EACH (argument, wall->arguments)
+        PUSH(checker->arena, arguments, argument);
+    return arguments;
+}
+
 static Wall resolve_wall(Checker *checker, const AstExpr *ast, int rank) {
     const AstExpr *head = ast->kind == AST_CALL ? ast->base : ast;
     if (head->kind != AST_NAME)
@@ -58,7 +67,9 @@ static Wall resolve_wall(Checker *checker, const AstExpr *ast, int rank) {
     wall.rank = find_overload(stencil, rank) ? rank : 1;
     wall.stencil = find_overload(stencil, wall.rank);
     if (!wall.stencil)
-        fail(checker, ast->span, "as a rule, `%s` needs one index or %d", name.text, rank);
+        fail(checker, ast->span, "as a rule, `%s` needs one index%s", name.text,
+             rank > 1 ? arena_printf(checker->arena, " or %d", rank) : "");
+    match_arguments(checker, ast->span, wall.stencil->ast, stencil_arguments(checker, &wall, NULL));
     return wall;
 }
 
@@ -75,8 +86,8 @@ const Walls *resolve_rule(Checker *checker, const AstExpr *rule, int rank) {
     if (rank == 0)
         fail(checker, rule->span, "a scalar has no boundary");
     if (rule->kind == AST_ARRAY && rule->operands.count != rank)
-        fail(checker, rule->span, "this gives %d rules, but there are %d axes",
-             rule->operands.count, rank);
+        fail(checker, rule->span, "a list needs one rule for each axis: %d, not %d", rank,
+             rule->operands.count);
     Walls *walls = NEW_ARRAY(checker->arena, Walls, 1);
     for (int axis = 0; axis < rank; axis++) {
         if (rule->kind == AST_ARRAY)
@@ -150,11 +161,7 @@ static Field *view_for_rule(Checker *checker, const Read *read, const Wall *wall
 }
 
 static Expr *ask_stencil(Checker *checker, const Read *read, const Wall *wall) {
-    Arguments arguments = {0};
-    PUSH(checker->arena, arguments,
-         (Argument){NULL, wall->span, field_value(view_for_rule(checker, read, wall))});
-    EACH (argument, wall->arguments)
-        PUSH(checker->arena, arguments, argument);
+    Arguments arguments = stencil_arguments(checker, wall, view_for_rule(checker, read, wall));
     bool was_in_rule = checker->at.in_rule;
     checker->at.in_rule = true;
     const Field *outside = call_stencil(checker, wall->span, wall->stencil, arguments);

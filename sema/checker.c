@@ -1,6 +1,6 @@
 #include "sema/checker.h"
 
-enum { MAX_WORK = 2000000, MAX_CALLS_SHOWN = 6 };
+enum { MAX_WORK = 2000000, MAX_DEPTH = 20000, MAX_CALLS_SHOWN = 6 };
 
 void report_calls(Diagnostics *diagnostics, const CallChain *calls) {
     // The outermost call is in the user's kernel, so it is shown however long the chain is.
@@ -50,15 +50,21 @@ bool attempt(Checker *checker, void (*work)(Checker *, const void *), const void
     return true;
 }
 
-void charge(Checker *checker, Span span) {
+void descend(Checker *checker, Span span) {
+    static const char help[] = "give a stage in the middle a shape, as in `let a: f64[Grid] = "
+                               "...`, so that it is computed once";
     if (++checker->work > MAX_WORK + 1)
         give_up(checker);
     if (checker->work > MAX_WORK)
-        fail_with_help(
-            checker, span,
-            "give a stage in the middle a shape, as in `let a: f64[Grid] = ...`, so that "
-            "it is computed once",
-            "inlining and unrolling take this program past %d operations", MAX_WORK);
+        fail_with_help(checker, span, help,
+                       "inlining and unrolling take this program past %d operations", MAX_WORK);
+    if (++checker->at.depth > MAX_DEPTH)
+        fail_with_help(checker, span, checker->kernel ? help : NULL,
+                       "with what they name, formulas nest more than %d deep here", MAX_DEPTH);
+}
+
+void ascend(Checker *checker) {
+    checker->at.depth--;
 }
 
 const char *describe_value(Value value) {

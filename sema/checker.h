@@ -118,9 +118,12 @@ typedef struct {
     Loop *loop;
     const CallChain *calls;
     int call_depth;
+    int depth; // of the checker's own recursion through expressions and fields
     bool in_forall, in_rule, in_var_rule;
+    bool in_const;       // no loop can run, so every reduction is written out
+    bool guarded;        // inside a stage, under a condition
     bool probing;        // only a type and a shape are wanted: what is emitted is thrown away
-    bool declares_sizes; // in an extent, where an unknown name is a new size
+    bool declares_sizes; // in a parameter's extent, where an unknown name is a new size
     jmp_buf *recovery;
 } Context;
 
@@ -128,7 +131,8 @@ typedef struct {
 typedef struct {
     Variable *variable;
     Expr *indices[MAX_RANK];
-    int version; // of the variable, as a read sees it
+    int version;  // of the variable, as a read sees it
+    int captured; // if a read sees a value that no write can change: when that was taken; else 0
     const Stmt *write;
     Span span;
     const CallChain *calls;
@@ -172,8 +176,9 @@ void report_calls(Diagnostics *diagnostics, const CallChain *calls);
 
 // Runs `work`, and returns false if it was abandoned.
 bool attempt(Checker *checker, void (*work)(Checker *, const void *), const void *subject);
-// Counts a step, and refuses a program that inlining and unrolling make too large.
-void charge(Checker *checker, Span span);
+// Round each evaluation and read. They refuse a program that inlining makes too large or too deep.
+void descend(Checker *checker, Span span);
+void ascend(Checker *checker);
 
 // "a field", "a kernel", ...
 const char *describe_value(Value value);

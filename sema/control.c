@@ -24,9 +24,23 @@ static Symbols renew(Checker *checker, Variables variables) {
     return symbols;
 }
 
+Variable *break_flag(Checker *checker, Span span) {
+    return NEW(checker->arena, Variable, .name = {"broke", span}, .type = TYPE_BOOL,
+               .current = expr_bool(checker->program, false));
+}
+
+static Loop outer_loop(Checker *checker, const AstStmt *ast) {
+    Loop loop = {.carried = assigned_variables(checker, ast->body, (AstBlock){0})};
+    if (ast->kind == AST_SWEEP && checker->at.loop && block_holds(ast->body, AST_BREAK)) {
+        loop.passed = break_flag(checker, ast->span);
+        PUSH(checker->arena, loop.carried, loop.passed);
+    }
+    return loop;
+}
+
 void emit_repeat(Checker *checker, const AstStmt *ast, Expr *count, const char *counter_name,
                  RepeatBody *body, const void *subject) {
-    Loop loop = {.carried = assigned_variables(checker, ast->body, (AstBlock){0})};
+    Loop loop = outer_loop(checker, ast);
     Node repeat = {NODE_REPEAT, ast->span, count, .arguments = values_of(checker, loop.carried)};
     repeat.counter = index_new(counter_name, expr_integer(checker->program, 0),
                                count ? count : expr_integer(checker->program, INT64_MAX));
@@ -34,13 +48,15 @@ void emit_repeat(Checker *checker, const AstStmt *ast, Expr *count, const char *
     repeat.carried = renew(checker, loop.carried);
     const Context outer = checker->at;
     checker->at.region = &repeat.body;
-    checker->at.loop = &loop;
+    checker->at.loop = ast->kind == AST_REPEAT || loop.passed ? &loop : NULL;
     body(checker, subject, expr_of(repeat.counter));
     checker->at = outer;
     if (!repeat.body.breaks)
         repeat.body.results = values_of(checker, loop.carried);
     repeat.results = renew(checker, loop.carried);
     emit_node(checker, repeat);
+    if (loop.passed)
+        emit_break_if(checker, ast->span, loop.passed->current);
 }
 
 static void check_repeat_body(Checker *checker, const void *subject, Expr *counter) {
@@ -89,8 +105,10 @@ void check_repeat(Checker *checker, const AstStmt *ast) {
 }
 
 static void emit_break(Checker *checker, Span span) {
-    emit_node(checker,
-              (Node){NODE_BREAK, span, .arguments = values_of(checker, checker->at.loop->carried)});
+    Exprs values = values_of(checker, checker->at.loop->carried);
+    if (checker->at.loop->passed)
+        LAST(values) = expr_bool(checker->program, true);
+    emit_node(checker, (Node){NODE_BREAK, span, .arguments = values});
     checker->at.region->breaks = true;
 }
 
@@ -150,12 +168,15 @@ static void emit_inner_branch(Checker *checker, const AstStmt *ast, Expr *condit
     int *versions = NEW_ARRAY(checker->arena, int, variables.count);
     for (int i = 0; i < variables.count; i++)
         versions[i] = variables.items[i]->version;
+    bool was_guarded = checker->at.guarded;
+    checker->at.guarded = true;
     Stmt branch = {STMT_IF, ast->span, .value = condition,
                    .body = check_inner_block(checker, ast->body)};
     for (int i = 0; i < variables.count; i++)
         variables.items[i]->version = versions[i];
     checker->clock++;
     branch.otherwise = check_inner_block(checker, ast->otherwise);
+    checker->at.guarded = was_guarded;
     EACH (variable, variables)
         touch_variable(checker, variable);
     emit_stmt(checker, branch);

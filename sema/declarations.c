@@ -11,10 +11,17 @@
 
 enum { MAX_TABLE_ELEMENTS = 1 << 20 };
 
+static const char *why_not_constant(const Expr *value) {
+    if (value->has_block)
+        return "a `var`, a loop or a very long reduction runs only in a kernel; use a `let` there";
+    return value->can_fail ? "this may divide by zero or read outside a list"
+                           : "sizes are known only when a kernel is called; use a `fn` or a `let`";
+}
+
 static Expr *require_constant(Checker *checker, Span span, Expr *value, const char *role) {
     if (!expr_is_constant(value))
-        fail(checker, span, "%s must be known at compile time%s", role,
-             value->can_fail ? ", and this divides by zero or reads outside a list" : "");
+        fail_with_help(checker, span, why_not_constant(value), "%s must be known at compile time",
+                       role);
     return value;
 }
 
@@ -60,9 +67,7 @@ Grid *declared_axes(Checker *checker, const AstDecl *declaration) {
     grid->name = declaration->name.text;
     EACH (axis, declaration->axes) {
         AstExpr name = {.kind = AST_NAME, .span = axis.name.span, .text = axis.name.text};
-        checker->at.declares_sizes = true;
         add_type_axis(checker, grid, axis.name.text ? &name : axis.value);
-        checker->at.declares_sizes = false;
         Expr *extent = grid->shape.extents[grid->shape.rank - 1];
         check_extent_formula(checker, axis.value->span, extent);
         if (axis.name.text && (!expr_symbol(extent) || extent->symbol->name != axis.name.text))
@@ -121,6 +126,7 @@ static Value tabulate(Checker *checker, const AstDecl *declaration, const Field 
 
 static Value check_constant(Checker *checker, const AstDecl *declaration) {
     const AstExpr *ast = declaration->value;
+    checker->at.in_const = true;
     Value value = require_data(checker, ast->span, evaluate_guarded(checker, ast));
     if (value.field)
         return tabulate(checker, declaration, value.field);
@@ -150,22 +156,51 @@ static void check_global(Checker *checker, const void *subject) {
     }
 }
 
+// Runs `work` as if at the top of the global's file.
+static bool attempt_at_top(Checker *checker, void (*work)(Checker *, const void *),
+                           Global *global) {
+    const Context outer = checker->at;
+    Signature *kernel = checker->kernel;
+    Region region = {0};
+    checker->at =
+        (Context){.scope = {.globals = global->namespace}, .region = &region, .depth = outer.depth};
+    checker->kernel = NULL;
+    bool finished = attempt(checker, work, global);
+    checker->at = outer;
+    checker->kernel = kernel;
+    return finished;
+}
+
+static void declare_sizes_in(Checker *checker, const AstExpr *extent) {
+    if (extent->kind == AST_NAME && !find_global(checker, (AstName){extent->text, extent->span}))
+        declare_size(checker, extent->text);
+    EACH (argument, extent->arguments)
+        declare_sizes_in(checker, argument.value);
+    // A reduction's term has names of its own.
+    for (int i = 0; extent->kind != AST_REDUCTION && i < extent->operands.count; i++)
+        declare_sizes_in(checker, extent->operands.items[i]);
+}
+
+static void declare_axis_sizes(Checker *checker, const void *global) {
+    EACH (axis, ((const Global *)global)->declarations.items[0]->axes) {
+        AstExpr name = {.kind = AST_NAME, .span = axis.name.span, .text = axis.name.text};
+        declare_sizes_in(checker, axis.name.text ? &name : axis.value);
+    }
+}
+
+void declare_sizes_of(Checker *checker, Global *global) {
+    attempt_at_top(checker, declare_axis_sizes, global);
+}
+
 Value global_value(Checker *checker, Global *global, Span use) {
     if (global->state == GLOBAL_CHECKING)
         fail(checker, use, "`%s` is defined in terms of itself",
              global->declarations.items[0]->name.text);
     if (global->state == GLOBAL_CHECKED)
         return global->value;
-    const Context outer = checker->at;
-    Signature *kernel = checker->kernel;
-    Region region = {0};
-    checker->at = (Context){.scope = {.globals = global->namespace}, .region = &region};
-    checker->kernel = NULL;
     global->state = GLOBAL_CHECKING;
-    if (!attempt(checker, check_global, global))
+    if (!attempt_at_top(checker, check_global, global))
         global->value = (Value){.kind = VALUE_FAULTY};
     global->state = GLOBAL_CHECKED;
-    checker->at = outer;
-    checker->kernel = kernel;
     return global->value;
 }

@@ -7,8 +7,6 @@
 #include "sema/scope.h"
 #include "sema/shapes.h"
 
-const char map_slot_name[] = "slot";
-
 static const char domain_help[] =
     "a domain is a range `a..b`, a grid, a set, a sparse space, or a row such as `A[i, :]`";
 
@@ -89,7 +87,7 @@ static void add_space(Checker *checker, Span span, Domain *domain, Space *space,
 // Returns the number of the shape's axes that its space takes.
 static int add_space_of_shape(Checker *checker, Span span, Domain *domain, const Shape *shape,
                               Expr **indices, const char *const *names) {
-    Expr *point[MAX_RANK];
+    Expr *point[MAX_RANK] = {0};
     const char *point_names[MAX_RANK] = {0};
     int taken = 0;
     for (int axis = 0; axis < shape->space->rank; axis++) {
@@ -138,7 +136,7 @@ static Expr *add_range(Checker *checker, Domain *domain, const AstBinder *binder
 }
 
 static Expr *add_map_row(Checker *checker, Span span, Domain *domain, const Field *row) {
-    Expr *slot = domain_add_axis(domain, map_slot_name, row->shape.extents[0]);
+    Expr *slot = domain_add_axis(domain, "slot", row->shape.extents[0]);
     Expr *entry = read_field(checker, row, &slot, span);
     domain_add_filter(domain, expr_binary(OP_GE, entry, expr_integer(checker->program, 0)));
     return entry;
@@ -179,7 +177,7 @@ static void add_space_binder(Checker *checker, Domain *domain, const AstBinder *
     const Field *entries = NULL;
     Shape shape = binder_shape(checker, binder->from, &entries);
     check_name_count(checker, binder, shape.rank);
-    const char *names[MAX_RANK];
+    const char *names[MAX_RANK] = {0};
     for (int axis = 0; axis < shape.rank; axis++)
         names[axis] = binder->names.items[axis].text;
     if (entries)

@@ -9,9 +9,6 @@ typedef struct {
     Expr *filter; // optional
 } Domain;
 
-// The name of an index that runs along a row of a map.
-extern const char map_slot_name[];
-
 void domain_add_filter(Domain *domain, Expr *condition);
 // Adds an index over a whole axis, and returns it.
 Expr *domain_add_axis(Domain *domain, const char *name, Expr *extent);

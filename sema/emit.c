@@ -1,5 +1,7 @@
 #include "sema/emit.h"
 
+#include "sema/shapes.h"
+
 #include <string.h>
 
 Node *emit_node(Checker *checker, Node node) {
@@ -40,19 +42,24 @@ Symbol *emit_cell(Checker *checker, Span span, Symbol *cell, Expr *value) {
     return cell;
 }
 
+static Symbol *symbol_for(Checker *checker, SymbolKind kind, const char *name, Expr *value) {
+    Symbol *symbol = symbol_new(checker->program, kind, name, value->type);
+    symbol->set = element_set(value);
+    return symbol;
+}
+
 Expr *pin(Checker *checker, Span span, const char *name, Expr *value) {
     if (in_stage(checker)) {
         if (!expr_reads_cell(value) && !value->has_block)
             return value;
-        Symbol *cell = symbol_new(checker->program, SYMBOL_CELL, name, value->type);
-        return expr_of(emit_cell(checker, span, cell, value));
+        return expr_of(
+            emit_cell(checker, span, symbol_for(checker, SYMBOL_CELL, name, value), value));
     }
     // Left as a formula, a read would keep its field alive and be repeated at each use.
     if (!value->reads_field && !value->can_fail && !value->has_block)
         return value;
     Node *let = emit_node(checker, (Node){.kind = NODE_LET, .span = span, .value = value});
-    PUSH(checker->arena, let->results,
-         symbol_new(checker->program, SYMBOL_VALUE, name, value->type));
+    PUSH(checker->arena, let->results, symbol_for(checker, SYMBOL_VALUE, name, value));
     return expr_of(let->results.items[0]);
 }
 
@@ -85,7 +92,9 @@ void require_sizes(Checker *checker, Span span, Expr *condition, const char *for
     if (expr_equals(condition, true) || checker->at.probing)
         return;
     Message message = message_of(checker->arena, format, values);
-    if (expr_is_closed(condition) && !condition->reads_field)
+    bool holds_for_stage =
+        !checker->at.guarded && expr_is_closed(condition) && !condition->reads_field;
+    if (!in_stage(checker) || holds_for_stage)
         emit_node(checker, (Node){.kind = NODE_REQUIRE,
                                   .span = span,
                                   .value = condition,

@@ -120,9 +120,8 @@ static Value evaluate_call(Checker *checker, const AstExpr *ast) {
     return results.items[0];
 }
 
-Value evaluate(Checker *checker, const AstExpr *ast) {
+static Value evaluate_by_kind(Checker *checker, const AstExpr *ast) {
     Program *program = checker->program;
-    charge(checker, ast->span);
     switch (ast->kind) {
     case AST_INTEGER: return scalar_value(expr_constant(program, TYPE_I64, ast->number));
     case AST_FLOAT: return scalar_value(expr_constant(program, TYPE_WEAK, ast->number));
@@ -141,6 +140,13 @@ Value evaluate(Checker *checker, const AstExpr *ast) {
     default:
         fail(checker, ast->span, "a range stands only among the indices of an assignment's target");
     }
+}
+
+Value evaluate(Checker *checker, const AstExpr *ast) {
+    descend(checker, ast->span);
+    Value value = evaluate_by_kind(checker, ast);
+    ascend(checker);
+    return value;
 }
 
 Value evaluate_guarded(Checker *checker, const AstExpr *ast) {

@@ -51,11 +51,13 @@ static Expr *read_once(Checker *checker, const Field *field, Expr *const *indice
 }
 
 Expr *read_field(Checker *checker, const Field *field, Expr *const *indices, Span span) {
-    charge(checker, span);
     if (checker->at.probing && !field->symbol)
         return unknown_scalar(checker, field->type);
-    return field->walls ? read_within_walls(checker, field, indices, span)
-                        : read_once(checker, field, indices, span);
+    descend(checker, span);
+    Expr *element = field->walls ? read_within_walls(checker, field, indices, span)
+                                 : read_once(checker, field, indices, span);
+    ascend(checker);
+    return element;
 }
 
 Expr *read_value(Checker *checker, Value value, Expr *const *indices, Span span) {

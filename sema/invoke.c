@@ -1,11 +1,10 @@
 #include "sema/invoke.h"
 
-#include "ir/linear.h"
-#include "ir/walk.h"
 #include "sema/assign.h"
 #include "sema/boundaries.h"
 #include "sema/calls.h"
 #include "sema/emit.h"
+#include "sema/equations.h"
 #include "sema/expressions.h"
 #include "sema/kernel.h"
 #include "sema/storage.h"
@@ -24,73 +23,45 @@ static const Parameter *parameter_at(const Invocation *call, int i) {
     return &call->callee->ir->parameters.items[i];
 }
 
-static Expr *in_callers_terms(const Invocation *call, Expr *extent) {
-    return expr_substitute(extent, call->node.sizes, call->node.size_values.items);
+// The integer parameters that give sizes.
+static void equate_parameters(Checker *checker, const Invocation *call, Equations *equations) {
+    for (int i = 0; i < call->given.count; i++) {
+        Symbol *size = parameter_at(call, i)->symbol;
+        Argument argument = call->given.items[i];
+        if (size->kind != SYMBOL_SIZE)
+            continue;
+        Expr *given = as_integer(checker, argument.span, argument.value, "a size");
+        Expr *value = expr_convert(expr_convert(given, parameter_at(call, i)->type), TYPE_I64);
+        PUSH(checker->arena, *equations,
+             (Equation){expr_of(size), pin(checker, argument.span, size->name, value),
+                        argument.span});
+    }
 }
 
-static void give_size(Checker *checker, Invocation *call, Span span, Symbol *size, Expr *value) {
-    require_sizes(checker, span, expr_binary(OP_GE, value, expr_integer(checker->program, 0)),
-                  arena_printf(checker->arena, "the size `%s` of `%s` would be {}", size->name,
-                               call->callee->ir->name),
-                  &value);
-    PUSH(checker->arena, call->node.sizes, size);
-    PUSH(checker->arena, call->node.size_values, value);
-}
-
-// Solves `formula == extent` if the formula is linear in its one size that is still unknown.
-static bool solve_axis(Checker *checker, Invocation *call, Span span, Expr *formula, Expr *extent) {
-    Contents contents = expr_contents(formula);
-    Symbols unknown = {0};
-    Symbols sizes = contents_reads(&contents);
-    EACH (size, sizes)
-        if (!symbols_contain(call->node.sizes, size))
-            symbols_add(&unknown, size);
-    if (unknown.count != 1)
-        return false;
-    Expr *size = expr_of(unknown.items[0]);
-    Expr *rest = expr_substitute(formula, unknown, (Expr *[]){expr_integer(checker->program, 0)});
-    Linear slope;
-    if (!linear_of(expr_binary(OP_SUB, formula, rest), &slope) || slope.count != 1 ||
-        slope.terms[0].atom != size)
-        return false;
-    Expr *factor = expr_integer(checker->program, slope.terms[0].factor);
-    Expr *scaled = expr_binary(OP_SUB, extent, in_callers_terms(call, rest));
-    give_size(checker, call, span, size->symbol, expr_binary(OP_FLOOR_DIV, scaled, factor));
-    return true;
-}
-
-static bool solve_from_shapes(Checker *checker, Invocation *call) {
-    bool solved = false;
+static void equate_shapes(Checker *checker, const Invocation *call, Equations *equations) {
     for (int i = 0; i < call->given.count; i++) {
         const Shape *wanted = &call->callee->types[i].axes.shape;
-        const Field *field = call->given.items[i].value.field;
+        Argument argument = call->given.items[i];
+        const Field *field = argument.value.field;
         for (int axis = 0; field && field->shape.rank == wanted->rank && axis < wanted->rank;
              axis++)
             if (field->shape.extents[axis])
-                solved |= solve_axis(checker, call, call->given.items[i].span,
-                                     wanted->extents[axis], field->shape.extents[axis]);
+                PUSH(checker->arena, *equations,
+                     (Equation){wanted->extents[axis], field->shape.extents[axis], argument.span});
     }
-    return solved;
 }
 
 static void solve_sizes(Checker *checker, Invocation *call) {
-    for (int i = 0; i < call->given.count; i++) {
-        Symbol *symbol = parameter_at(call, i)->symbol;
-        Argument argument = call->given.items[i];
-        if (symbol->kind != SYMBOL_SIZE)
-            continue;
-        Expr *value = as_integer(checker, argument.span, argument.value, "a size");
-        give_size(checker, call, argument.span, symbol,
-                  pin(checker, argument.span, symbol->name, value));
-    }
-    while (solve_from_shapes(checker, call))
-        continue;
+    Equations equations = {0};
+    equate_parameters(checker, call, &equations);
+    equate_shapes(checker, call, &equations);
+    solve_equations(checker, &call->node, equations);
 }
 
 static Shape wanted_shape(const Invocation *call, int i) {
     Shape shape = call->callee->types[i].axes.shape;
     for (int axis = 0; axis < shape.rank; axis++)
-        shape.extents[axis] = in_callers_terms(call, shape.extents[axis]);
+        shape.extents[axis] = in_callers_terms(&call->node, shape.extents[axis]);
     return shape;
 }
 

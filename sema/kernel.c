@@ -110,7 +110,6 @@ static void declare_parameter(Checker *checker, const Signature *kernel, int i) 
                      first);
 }
 
-// A rule may name any parameter, so the rules follow all of them.
 static void apply_rule(Checker *checker, const AstParameter *ast, const FieldType *type) {
     const Walls *walls = resolve_rule(checker, ast->rule, type->axes.shape.rank);
     Value value = look_up(checker, ast->name);
@@ -123,6 +122,24 @@ static void apply_rule(Checker *checker, const AstParameter *ast, const FieldTyp
     }
 }
 
+static bool names_a_field(const AstFunction *kernel, const AstExpr *rule) {
+    EACH_REF (parameter, kernel->parameters)
+        if (parameter->type.axes.count > 0 && count_mentions(rule, parameter->name.text))
+            return true;
+    return false;
+}
+
+// A rule may name any parameter, so one that names a field waits for the simpler rules.
+static void apply_rules(Checker *checker, const Signature *kernel) {
+    for (int late = 0; late < 2; late++) {
+        for (int i = 0; i < kernel->ast->parameters.count; i++) {
+            const AstParameter *parameter = &kernel->ast->parameters.items[i];
+            if (parameter->rule && names_a_field(kernel->ast, parameter->rule) == late)
+                apply_rule(checker, parameter, &kernel->types[i]);
+        }
+    }
+}
+
 void check_kernel_body(Checker *checker, const void *signature) {
     Signature *kernel = (Signature *)signature;
     const AstFunction *ast = kernel->ast;
@@ -131,9 +148,7 @@ void check_kernel_body(Checker *checker, const void *signature) {
     checker->at.region = &kernel->ir->body;
     for (int i = 0; i < ast->parameters.count; i++)
         declare_parameter(checker, kernel, i);
-    for (int i = 0; i < ast->parameters.count; i++)
-        if (ast->parameters.items[i].rule)
-            apply_rule(checker, &ast->parameters.items[i], &kernel->types[i]);
+    apply_rules(checker, kernel);
     check_block(checker, ast->body);
     EACH (parameter, kernel->ir->parameters)
         if (parameter.intent != INTENT_IN)

@@ -38,6 +38,8 @@ static Value let_value(Checker *checker, const AstStmt *ast, const char *name, V
     bool is_plain = !ast->type.scalar.text && !ast->rule;
     if (is_plain && !value.scalar && !(value.field && is_shaped(&value.field->shape)))
         return value;
+    if (is_plain && value.field && is_sparse_line(&value.field->shape))
+        return field_value(name_line(checker, ast->span, name, value.field));
     Layout layout = layout_of(checker, ast, name, require_data(checker, ast->span, value));
     if (ast->rule)
         layout.walls = resolve_rule(checker, ast->rule, layout.shape.rank);

@@ -11,6 +11,7 @@ sema_lib = static_library(
     'declarations.c',
     'domains.c',
     'emit.c',
+    'equations.c',
     'expressions.c',
     'fields.c',
     'invoke.c',

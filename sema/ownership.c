@@ -47,8 +47,8 @@ static void check_one_kind(Checker *checker, Accesses accesses) {
     }
 }
 
-static Journal journal_for(Checker *checker, const Forall *forall, Accesses accesses) {
-    const Variable *variable = accesses.items[0]->variable;
+static Journal journal_for(Checker *checker, const Forall *forall, const Variable *variable,
+                           Accesses accesses) {
     Journal journal = {.cell = variable->cell};
     EACH (access, accesses) {
         if (!access->write && access->version > forall->clock) {
@@ -67,11 +67,14 @@ static Journal journal_for(Checker *checker, const Forall *forall, Accesses acce
     return journal;
 }
 
+// A value that was captured before the loop is no longer the variable's.
 static Accesses accesses_to(Checker *checker, const Forall *forall, const Variable *variable) {
     Accesses accesses = {0};
-    for (int i = forall->first_access; i < checker->accesses.count; i++)
-        if (checker->accesses.items[i].variable == variable)
-            PUSH(checker->arena, accesses, &checker->accesses.items[i]);
+    for (int i = forall->first_access; i < checker->accesses.count; i++) {
+        const Access *access = &checker->accesses.items[i];
+        if (access->variable == variable && !(access->captured && access->captured < forall->clock))
+            PUSH(checker->arena, accesses, access);
+    }
     return accesses;
 }
 
@@ -85,7 +88,7 @@ void end_forall(Checker *checker, const Forall *forall, Stmt *loop) {
         Accesses accesses = accesses_to(checker, forall, variable);
         if (is_owned(accesses, loop))
             continue;
-        Journal journal = journal_for(checker, forall, accesses);
+        Journal journal = journal_for(checker, forall, variable, accesses);
         if (journal.deferred || journal.checked)
             PUSH(checker->arena, loop->journals, journal);
     }

@@ -13,7 +13,11 @@
 
 // A reduction with at most this many terms is written out, which turns the indices of a stencil
 // into constant offsets. It covers a 5 x 5 x 5 window.
-enum { MAX_UNROLLED_TERMS = 128 };
+enum { MAX_UNROLLED_TERMS = 128, MAX_TERMS_IN_CONST = 1 << 16 };
+
+static int64_t unroll_limit(const Checker *checker) {
+    return checker->at.in_const ? MAX_TERMS_IN_CONST : MAX_UNROLLED_TERMS;
+}
 
 typedef struct {
     const char *name;
@@ -186,7 +190,7 @@ static Expr *reduce_binders(Checker *checker, const Reduction *reduction, int ne
 }
 
 static Expr *reduce_domain(Checker *checker, const Reduction *reduction) {
-    Expr *total = reduce_binders(checker, reduction, 0, MAX_UNROLLED_TERMS, NULL);
+    Expr *total = reduce_binders(checker, reduction, 0, unroll_limit(checker), NULL);
     return total ? total : identity(checker, reduction, reduction->type);
 }
 
@@ -252,7 +256,7 @@ Value reduce_field(Checker *checker, Span span, const char *name, Value value) {
     Domain domain = {0};
     Expr *indices[MAX_RANK] = {0};
     domain_add_shape(checker, span, &domain, &field->shape, indices, NULL);
-    int64_t count = small_count(&domain, MAX_UNROLLED_TERMS);
+    int64_t count = small_count(&domain, unroll_limit(checker));
     Expr *total = NULL;
     for (int64_t number = 0; number < count && !field->shape.space; number++) {
         nth_point(&domain, number, indices);

@@ -41,23 +41,30 @@ static Namespace *gather_names(Checker *checker, const AstModule *module, Namesp
     return namespace;
 }
 
-// Sets and grids come first, since they declare the sizes that anything may name.
-static int round_of(const AstDecl *declaration) {
-    if (declaration->kind == DECL_SET || declaration->kind == DECL_GRID)
-        return declaration->kind == DECL_SET ? 0 : 1;
-    return declaration->kind == DECL_KERNEL ? 3 : 2;
+typedef void Visit(Checker *checker, Global *global);
+
+static void visit_globals(Checker *checker, Namespaces all, AstDeclKind kind, Visit *visit) {
+    EACH (namespace, all)
+        EACH (global, namespace->globals)
+            if (global->declarations.items[0]->kind == kind)
+                visit(checker, global);
 }
 
+static void check_declaration(Checker *checker, Global *global) {
+    global_value(checker, global, global->declarations.items[0]->name.span);
+}
+
+// Sizes come first, since anything may name them. Kernels come last, after those that derive
+// spaces.
 static void check_declarations(Checker *checker, Namespaces all) {
-    for (int round = 0; round < 4; round++) {
-        EACH (namespace, all) {
-            EACH (global, namespace->globals) {
-                const AstDecl *declaration = global->declarations.items[0];
-                if (round_of(declaration) == round)
-                    global_value(checker, global, declaration->name.span);
-            }
-        }
-    }
+    static const AstDeclKind with_extents[] = {DECL_GRID, DECL_MAP, DECL_SPARSE};
+    static const AstDeclKind rest[] = {DECL_GRID,  DECL_MAP,      DECL_SPARSE,
+                                       DECL_CONST, DECL_FUNCTION, DECL_KERNEL};
+    visit_globals(checker, all, DECL_SET, check_declaration);
+    for (size_t i = 0; i < G_N_ELEMENTS(with_extents); i++)
+        visit_globals(checker, all, with_extents[i], declare_sizes_of);
+    for (size_t i = 0; i < G_N_ELEMENTS(rest); i++)
+        visit_globals(checker, all, rest[i], check_declaration);
 }
 
 static void check_kernel(Checker *checker, Signature *kernel, const Namespace *main) {

@@ -25,6 +25,13 @@ int64_t constant_volume(const Shape *shape) {
     return volume;
 }
 
+bool is_sparse_line(const Shape *shape) {
+    for (int axis = 0; shape->space && axis < shape->space->rank; axis++)
+        if (shape->line[axis])
+            return true;
+    return false;
+}
+
 bool in_space(const Shape *shape, int axis) {
     return shape->space && axis >= shape->space_axis &&
            axis < shape->space_axis + shape->space->rank;
@@ -152,9 +159,17 @@ void require_valid_extents(Checker *checker, Span span, const char *name, const 
     }
 }
 
-static const Symbol *element_set(Expr *index) {
+static Symbol *set_within(Expr *index, int choices) {
     index = expr_unchecked(index);
-    return index->kind == EXPR_READ ? index->symbol->set : NULL;
+    if (index->kind != EXPR_SELECT || choices == 0)
+        return index->kind == EXPR_READ ? index->symbol->set : NULL;
+    Symbol *set = set_within(index->operands[1], choices - 1);
+    return set && set == set_within(index->operands[2], choices - 1) ? set : NULL;
+}
+
+Symbol *element_set(Expr *index) {
+    enum { MAX_NESTED_CHOICES = 8 }; // each may double the walk
+    return set_within(index, MAX_NESTED_CHOICES);
 }
 
 void check_set(Checker *checker, Span span, const char *name, Expr *index, Expr *extent) {

@@ -14,6 +14,8 @@ typedef struct {
 bool is_shaped(const Shape *shape);
 // The number of elements if the extents are constants, else -1.
 int64_t constant_volume(const Shape *shape);
+// A row or column of a sparse space, or a wider slice of one.
+bool is_sparse_line(const Shape *shape);
 bool in_space(const Shape *shape, int axis);
 // The shape of a point-by-point operation on two fields. Fails unless they can agree.
 Shape join_shapes(Checker *checker, Span span, const Shape *a, const Shape *b);
@@ -32,6 +34,8 @@ void add_type_axis(Checker *checker, Grid *axes, const AstExpr *ast);
 FieldType resolve_type(Checker *checker, const AstType *ast);
 void require_valid_extents(Checker *checker, Span span, const char *name, const Shape *shape);
 
+// The size of the set that the index is known to be an element of, or NULL.
+Symbol *element_set(Expr *index);
 // Refuses an element of one set on an axis of another.
 void check_set(Checker *checker, Span span, const char *name, Expr *index, Expr *extent);
 

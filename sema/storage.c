@@ -1,11 +1,14 @@
 #include "sema/storage.h"
 
 #include "ir/linear.h"
+#include "sema/boundaries.h"
 #include "sema/domains.h"
 #include "sema/emit.h"
 #include "sema/expressions.h"
 #include "sema/shapes.h"
 #include "sema/variables.h"
+
+#include <string.h>
 
 // Up to this many elements, a field that is named inside a stage stays a formula.
 enum { MAX_ELEMENTS_IN_REGISTERS = 32 };
@@ -120,11 +123,9 @@ Symbol *materialise(Checker *checker, Span span, const char *name, Value value, 
 }
 
 Shape storable_shape(Shape shape) {
-    for (int axis = 0; axis < MAX_RANK; axis++) {
-        if (shape.line[axis])
-            shape.space = NULL;
-        shape.line[axis] = NULL;
-    }
+    if (is_sparse_line(&shape))
+        shape.space = NULL;
+    memset(shape.line, 0, sizeof shape.line);
     return shape;
 }
 
@@ -162,4 +163,26 @@ Field *name_field(Checker *checker, Span span, const char *name, Value value, Ty
     }
     return stored_field(checker, name, materialise(checker, span, name, value, type, &shape),
                         &shape, walls);
+}
+
+static Expr *read_line(Checker *checker, const Field *field, Expr *const *indices, Span span) {
+    const Shape *shape = &field->shape;
+    Expr *point[MAX_RANK];
+    for (int own = 0, axis = shape->space_axis; own < shape->space->rank; own++)
+        point[own] = shape->line[own] ? shape->line[own] : indices[axis++];
+    Expr *is_point =
+        expr_binary(OP_GE, expr_find(shape->space, point), expr_integer(checker->program, 0));
+    return expr_select(is_point, read_field(checker, field->data, indices, span),
+                       expr_number(checker->program, field->type, 0));
+}
+
+Field *name_line(Checker *checker, Span span, const char *name, const Field *line) {
+    Shape shape = line->shape;
+    Site site = {.kind = SITE_READ, .span = span, .name = shape.space->name};
+    for (; site.axis < shape.space->rank; site.axis++)
+        if (shape.line[site.axis])
+            shape.line[site.axis] =
+                checked_index(checker, site, shape.line[site.axis], shape.space->extents[site.axis],
+                              (bool[]){true, true});
+    return field_new(checker, (Field){line->type, shape, read_line, line, name, &no_walls});
 }

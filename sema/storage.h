@@ -23,7 +23,9 @@ Symbol *materialise(Checker *checker, Span span, const char *name, Value value, 
 // The value as a named field of this type and shape.
 Field *name_field(Checker *checker, Span span, const char *name, Value value, Type type,
                   Shape shape, const Walls *walls);
-// A row or column of a sparse space is stored densely.
+// The same for a field over a row or column of a sparse space, which keeps just those points.
+Field *name_line(Checker *checker, Span span, const char *name, const Field *line);
+// In a variable, such a row or column is stored densely.
 Shape storable_shape(Shape shape);
 
 #endif

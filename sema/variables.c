@@ -39,8 +39,8 @@ void declare_variable(Checker *checker, Variable variable, Expr *first) {
 }
 
 Snapshot *take_snapshot(Checker *checker, Variable *variable) {
-    Snapshot *snapshot =
-        NEW(checker->arena, Snapshot, variable, variable->current, variable->version);
+    Snapshot *snapshot = NEW(checker->arena, Snapshot, variable, variable->current,
+                             variable->version, checker->clock);
     if (variable->version > 0)
         snapshot->copy = emit_stmt(checker, (Stmt){.kind = STMT_DECLARE,
                                                    .span = variable->name.span,
@@ -57,11 +57,16 @@ static void note_access(Checker *checker, Access access, Expr *const *indices) {
     PUSH(checker->arena, checker->accesses, access);
 }
 
-// The cell itself while it is unchanged, else a copy made when the snapshot was taken.
-static Symbol *cell_or_copy(Checker *checker, Snapshot *snapshot, Span span) {
+// Whether a snapshot of a cell can still be read from that cell. In a `forall` that began later,
+// other iterations may have written it.
+static bool is_in_cell(const Snapshot *snapshot) {
     const Variable *variable = snapshot->variable;
-    if (variable->version == snapshot->version || checker->at.probing)
-        return variable->cell;
+    return variable->version == snapshot->version && snapshot->taken >= variable->shared;
+}
+
+// The copy that is made where the snapshot was taken.
+static Symbol *copy_of(Checker *checker, Snapshot *snapshot, Span span) {
+    const Variable *variable = snapshot->variable;
     if (!snapshot->copy->value)
         fail_with_help(checker, span, "give the value a shape where you name it",
                        "this needs `%s` as it was inside a branch that has ended",
@@ -77,11 +82,14 @@ Symbol *settled_symbol(const Snapshot *snapshot) {
 
 Symbol *snapshot_symbol(Checker *checker, Snapshot *snapshot, Expr *const *indices, Span span) {
     Variable *variable = snapshot->variable;
+    bool in_cell = snapshot->version > 0 && (is_in_cell(snapshot) || checker->at.probing);
+    Access access = {variable, .version = snapshot->version,
+                     .captured = in_cell ? 0 : snapshot->taken, .span = span};
     if (snapshot->current == variable->current)
-        note_access(checker, (Access){variable, .version = snapshot->version, .span = span},
-                    indices);
-    return snapshot->version == 0 ? settled_symbol(snapshot)
-                                  : cell_or_copy(checker, snapshot, span);
+        note_access(checker, access, indices);
+    if (in_cell)
+        return variable->cell;
+    return snapshot->version == 0 ? settled_symbol(snapshot) : copy_of(checker, snapshot, span);
 }
 
 Value snapshot_value(Checker *checker, Snapshot *snapshot, Span span) {

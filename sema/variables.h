@@ -15,6 +15,7 @@ struct Variable {
     Expr *current; // a scalar or whole field; NULL for a variable that is private to a stage
     Symbol *cell;
     int version; // 0 while the cell still equals `current`
+    int shared;  // the clock at the start of the latest `forall` that assigns it
 };
 
 typedef LIST(Variable *) Variables;
@@ -24,6 +25,7 @@ struct Snapshot {
     Variable *variable;
     Expr *current;
     int version;
+    int taken;  // the clock
     Stmt *copy; // holds the place where the cell is copied, should it change before a read
 };
 

@@ -19,6 +19,7 @@ typedef struct {
     // When the current node is reached, in terms of arguments alone; NULL if that depends on data.
     Expr *reached;
     bool may_break; // an enclosing loop of this stage can end early
+    bool may_skip;  // data or a `break` decide at which steps of a `repeat` the current node runs
 } Walk;
 
 static void report_failure(Walk *walk, const Expr *check) {
@@ -94,9 +95,9 @@ static bool refuse_early(Walk *walk, const Expr *check, isl_set *failing) {
 }
 
 static bool fails_whenever_run(Walk *walk, isl_set *failing) {
-    isl_set *fails = affine_forget(isl_set_copy(failing), ON_INDICES | ON_COUNTERS);
-    isl_set *runs =
-        affine_forget(facts_cases(&walk->prover, walk->at_statement), ON_INDICES | ON_COUNTERS);
+    int all_taken = walk->may_skip ? ON_INDICES : ON_INDICES | ON_COUNTERS;
+    isl_set *fails = affine_forget(isl_set_copy(failing), all_taken);
+    isl_set *runs = affine_forget(facts_cases(&walk->prover, walk->at_statement), all_taken);
     bool always = isl_set_is_subset(runs, fails) == isl_bool_true;
     isl_set_free(fails);
     isl_set_free(runs);
@@ -133,7 +134,7 @@ static void judge(Walk *walk, Facts *facts, Expr *check) {
 
 // What was dealt with under weaker facts needs no second look.
 static bool is_first_visit(Walk *walk, Facts *facts, Expr *expr) {
-    for (const Facts *outer = facts; outer; outer = outer->outer)
+    for (const Facts *outer = facts->outer; outer; outer = outer->outer)
         if (outer->visited && g_hash_table_contains(outer->visited, expr))
             return false;
     if (!facts->visited)
@@ -234,18 +235,31 @@ static void walk_region(Walk *walk, Facts *facts, Region *region, Expr *reached)
 
 static void walk_inner_regions(Walk *walk, Facts *facts, Node *node, Expr *reached) {
     Prover *prover = &walk->prover;
+    bool outer_may_skip = walk->may_skip;
     if (node->kind == NODE_BRANCH) {
+        walk->may_skip |= (dependence_of(&prover->affine, node->value) & ON_DATA) != 0;
         walk_region(walk, facts_if(prover, facts, node->value, true), &node->body,
                     narrowed(walk, reached, node->value));
         walk_region(walk, facts_if(prover, facts, node->value, false), &node->otherwise,
                     narrowed(walk, reached, expr_unary(OP_NOT, node->value)));
     } else if (node->kind == NODE_REPEAT) {
         const Range *range = &node->counter->range;
+        bool breaks = region_breaks(&node->body);
+        walk->may_skip |= breaks;
         walk_region(walk, facts_in_loop(prover, facts, node->counter), &node->body,
-                    region_breaks(&node->body)
-                        ? NULL
-                        : narrowed(walk, reached, expr_binary(OP_LT, range->from, range->to)));
+                    breaks ? NULL
+                           : narrowed(walk, reached, expr_binary(OP_LT, range->from, range->to)));
     }
+    walk->may_skip = outer_may_skip;
+}
+
+// Leaving out a condition on data loses only proofs, and keeps the facts exact.
+static Facts *facts_after(Walk *walk, Facts *facts, const Node *node) {
+    bool filters = node->kind == NODE_REQUIRE ||
+                   (node->kind == NODE_BRANCH && node->body.breaks != node->otherwise.breaks);
+    if (!filters || (dependence_of(&walk->prover.affine, node->value) & ON_DATA))
+        return facts;
+    return facts_if(&walk->prover, facts, node->value, !node->body.breaks);
 }
 
 // A condition on shapes moves to the entry, so that it is refused before anything is written.
@@ -273,14 +287,12 @@ static void walk_region(Walk *walk, Facts *facts, Region *region, Expr *reached)
             break;
         walk_block(walk, facts, node->statements, false);
         walk_inner_regions(walk, facts, node, reached);
-        // Leaving out a condition on data loses only proofs, and keeps the facts exact.
-        if (node->kind == NODE_REQUIRE &&
-            !(dependence_of(&walk->prover.affine, node->value) & ON_DATA))
-            facts = facts_if(&walk->prover, facts, node->value, true);
+        facts = facts_after(walk, facts, node);
         if (!node->on_arguments || !move_to_entry(walk, node, reached))
             PUSH(walk->arena, nodes, node);
     }
     region->nodes = nodes;
+    walk->before = NULL;
 }
 
 static Facts *facts_at_entry(Prover *prover, Program *program, const Kernel *kernel) {
