@@ -6,6 +6,8 @@ unit_tests = {
   'parser': [parser_dep],
   'syntax_errors': [parser_dep],
   'modules': [parser_dep],
+  'expr': [ir_dep],
+  'sema': [parser_dep, sema_dep],
   'c_text': [bindings_dep],
   'host_names': [bindings_dep],
   'host_binding': [runtime_dep],
@@ -18,6 +20,7 @@ unit_tests = {
   'host_sizes': [runtime_dep],
   'driver': [driver_dep, bindings_dep],
   'driver_formats': [driver_dep],
+  'search': [declare_dependency(sources: files('../../cli/search.c'))],
 }
 
 unit_main = static_library('unit_main', 'main.c', dependencies: [check_dep, glib_dep])

@@ -21,6 +21,7 @@ static Kernel *kernel_of(const char *body) {
     const AstModule *module = parse_program(arena, input.diagnostics, input.source);
     Program *program = module ? check_program(arena, input.diagnostics, module) : NULL;
     assert_error_count(input.diagnostics, 0);
+    g_assert(program);
     ck_assert_pstr_eq(verify_program(program), NULL);
     return program->kernels.items[0];
 }
@@ -65,7 +66,8 @@ static Stmt *last_write(const Kernel *kernel) {
 
 START_TEST(the_verifier_finds_a_use_before_its_definition) {
     Kernel *kernel = kernel_of("let twice = 2 * u; r = twice + 1");
-    REMOVE_AT(kernel->body.nodes, kernel->body.nodes.count - 2);
+    int definition = kernel->body.nodes.count - 2;
+    REMOVE_AT(kernel->body.nodes, definition);
     assert_fault(kernel, "is used where it has no value");
 }
 
