@@ -34,3 +34,18 @@ Contents group_contents(const Group *group) {
         contents_add_expr(&contents, write.value);
     return contents;
 }
+
+Contents chain_contents(Arena *arena, const Chain *chain) {
+    Contents contents = contents_new(arena);
+    EACH (group, chain->groups)
+        EACH (write, group.writes)
+            contents_add_expr(&contents, write.value);
+    EACH_REF (probe, chain->probes) {
+        contents_add_block(&contents, (Block){&probe->write, 1});
+        for (int axis = 0; axis < chain->rank; axis++)
+            contents_add_expr(&contents, probe->location[axis]);
+        if (probe->index)
+            contents_add_expr(&contents, probe->index->range.from);
+    }
+    return contents;
+}

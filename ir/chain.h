@@ -34,7 +34,7 @@ typedef struct {
 } Formula;
 
 // Stages that are evaluated together at each point of a box.
-typedef struct {
+typedef struct Group {
     Span span;
     Symbols indices;
     LIST(Reach) reads;
@@ -43,7 +43,26 @@ typedef struct {
     bool is_exact;
     int lane_bytes;            // of its widest value; 0 for one lane, not vectors
     int block[MAX_CHAIN_RANK]; // rows and planes that one iteration computes together
+    // Optional: the same with simpler formulas, which hold from `from` to `to` where those are set.
+    struct Group *interior;
+    Expr *from[MAX_CHAIN_RANK], *to[MAX_CHAIN_RANK];
 } Group;
+
+// The form of a group that whole blocks run.
+static inline Group *group_for_blocks(const Group *group) {
+    return group->interior ? group->interior : (Group *)group;
+}
+
+// Point sources or receivers: one write for each value of an index, at a point of one layer.
+typedef struct {
+    Span span;
+    int groups_before;
+    Symbol *index; // NULL for a single point
+    Expr *location[MAX_CHAIN_RANK];
+    int layer, result; // a source makes a new layer of the old one; a receiver has -1
+    Symbol *element;   // stands for the layer's value at the point
+    Stmt *write;       // to `element`, or to the cell of a log
+} Probe;
 
 // Where a layer meets a whole field in memory.
 typedef struct {
@@ -56,6 +75,7 @@ typedef struct {
 // A field that a chain writes, and the one whose buffer and content it starts with, if any.
 typedef struct {
     Symbol *result, *prior;
+    Symbol *log; // the cell that receivers write, if the field is not on the grid
 } Handover;
 
 struct Chain {
@@ -64,6 +84,7 @@ struct Chain {
     LIST(Handover) handovers;
     LIST(Layer) layers;
     LIST(Group) groups;
+    LIST(Probe) probes;
     LIST(Port) ports;
     bool periodic[MAX_CHAIN_RANK];
     // For the body of a `repeat`; else both NULL.
@@ -84,5 +105,7 @@ bool as_lane_test(const Group *group, const Expr *comparison, Op *op, Expr **bou
 const Reach *find_reach(const Group *group, const Symbol *symbol);
 // The formulas of a group, and what is inside them.
 Contents group_contents(const Group *group);
+// The same for all groups and probes.
+Contents chain_contents(Arena *arena, const Chain *chain);
 
 #endif

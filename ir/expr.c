@@ -46,6 +46,10 @@ Expr *range_count(const Range *range) {
     return expr_offset(expr_binary(OP_FLOOR_DIV, last, range->step), 1);
 }
 
+Expr *range_size(const Range *range) {
+    return expr_binary(OP_MAX, range_count(range), expr_integer(range->from->program, 0));
+}
+
 int64_t range_constant_count(const Range *range) {
     int64_t length = 0;
     if (range->space || range->guard || !expr_is_constant(range->from) ||
@@ -176,7 +180,12 @@ Expr *read_without_rules(const Expr *read) {
     for (int axis = 0; axis < symbol->rank; axis++)
         indices[axis] =
             boundary_fold(boundary.ends[axis], read->operands[axis], symbol->extents[axis]);
-    Expr *value = expr_read(symbol, indices, NULL);
+    return read_or_fill(read, expr_read(symbol, indices, NULL));
+}
+
+Expr *read_or_fill(const Expr *read, Expr *value) {
+    const Symbol *symbol = read->symbol;
+    Boundary boundary = read_boundary(read);
     for (int axis = 0; axis < symbol->rank; axis++)
         for (int end = 0; end < 2; end++)
             if (boundary.ends[axis][end].rule == RULE_CONSTANT)

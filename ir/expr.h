@@ -148,6 +148,8 @@ bool range_is_fixed(const Symbol *index);
 bool range_is_box(const Symbol *index);
 // The number of values in a dense range; 0 or less if it is empty.
 Expr *range_count(const Range *range);
+// The same, but never negative.
+Expr *range_size(const Range *range);
 // The same as a number, 0 if it is empty, or -1 if it is no constant.
 int64_t range_constant_count(const Range *range);
 // The value that a range with a constant count takes after so many steps.
@@ -230,6 +232,8 @@ bool expr_reads_cell(const Expr *expr);
 Boundary read_boundary(const Expr *read);
 // The same read, with its rules written out as choices and folded indices.
 Expr *read_without_rules(const Expr *read);
+// The constant that a read gives beyond such a wall, and otherwise `value`.
+Expr *read_or_fill(const Expr *read, Expr *value);
 // The index that a read comes to after one axis's rules, other than constants, are applied.
 Expr *boundary_fold(const End ends[2], Expr *index, Expr *extent);
 // Whether an index is beyond the low (0) or the high (1) end.

@@ -83,12 +83,33 @@ static Expr *fold_by_bounds(Op op, Expr *a, Expr *b) {
     }
 }
 
+// (2 * i + 3) // 2 is i + 1, and (j + 2 * i) % 2 is j % 2.
+static Expr *fold_division(Op op, Expr *a, Expr *b) {
+    Linear form;
+    if (!expr_is_constant(b) || b->value.i < 1 || a->can_fail || !expr_is_bounded(a) ||
+        !linear_of(a, &form))
+        return NULL;
+    Expr *whole = expr_integer(a->program, 0);
+    Expr *rest = expr_integer(a->program, form.constant);
+    for (int i = 0; i < form.count; i++) {
+        bool divides = form.terms[i].factor % b->value.i == 0;
+        Expr *factor = expr_integer(a->program, form.terms[i].factor / (divides ? b->value.i : 1));
+        Expr **sum = divides ? &whole : &rest;
+        *sum = expr_binary(OP_ADD, *sum, expr_binary(OP_MUL, factor, form.terms[i].atom));
+    }
+    if (expr_equals(whole, 0))
+        return op == OP_MOD ? fold_by_bounds(op, a, b) : NULL;
+    rest = expr_binary(op, rest, b);
+    return op == OP_MOD ? rest : expr_binary(OP_ADD, whole, rest);
+}
+
 static Expr *fold_integers(Op op, Expr *a, Expr *b) {
     switch (op) {
     case OP_ADD:
     case OP_SUB: return fold_sum(op, a, b);
     case OP_MUL: return fold_product(a, b);
-    case OP_FLOOR_DIV: return expr_equals(b, 1) ? a : NULL;
+    case OP_FLOOR_DIV: return expr_equals(b, 1) ? a : fold_division(op, a, b);
+    case OP_MOD: return fold_division(op, a, b);
     case OP_FLOOR:
     case OP_CEIL:
     case OP_ROUND:

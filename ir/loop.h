@@ -22,16 +22,23 @@ typedef struct {
 typedef struct {
     Block statements;
     Symbols cells; // that it writes, and that outlive it
-    // The threads share out the range of this index; NULL if one thread runs it all.
-    Symbol *split;
-    bool split_is_innermost;
+    // The sizes of the outer loops whose ranges are known beforehand, and what one point costs.
+    Exprs box;
+    int bytes, flops, cost;
+    bool has_inner_loops;
+    // A threaded nest runs once for each chunk of `counts[0]` values: from chunk[0] to chunk[1].
+    // A wavefront has `counts[1]` columns, and runs a band of rows from time chunk[2] to chunk[3].
+    Expr *counts[2];
+    Symbol *chunk[4];
+    int skew;
+    bool splits_rows; // a chunk is a piece of a contiguous row
     LIST(Total) totals;
-    Symbols box; // the indices of the outer loops whose ranges are known beforehand
 } Nest;
 
-// `contents` are those of the nest's statements. Each field counts once if read, once if written.
-int nest_bytes_per_point(const Nest *nest, const Contents *contents);
-bool nest_has_inner_loops(const Nest *nest, const Contents *contents);
+Nest *nest_of_stage(Program *program, const Node *stage);
+// A symbol for one end of a chunk of 0..count.
+Symbol *chunk_bound(Expr *count);
+int count_flops(const Contents *contents);
 
 typedef enum {
     ACTION_SET,      // target = value, a scalar

@@ -37,6 +37,16 @@ static void print_group(Printer *printer, const Chain *chain, const Group *group
     printer->depth--;
 }
 
+static void print_probe(Printer *printer, const Chain *chain, Probe *probe) {
+    print_line(printer, "after %d groups, probe %s into %s at [%s]%s%s", probe->groups_before,
+               show_layer(printer, chain, probe->layer), show_layer(printer, chain, probe->result),
+               show_exprs(printer, (Exprs){probe->location, chain->rank}),
+               probe->index ? " for " : "", probe->index ? show_range(printer, probe->index) : "");
+    printer->depth++;
+    print_block(printer, (Block){&probe->write, 1});
+    printer->depth--;
+}
+
 static void print_chain(Printer *printer, const Chain *chain) {
     print_line(printer, "tiled%s%s", chain->counter ? " for " : "",
                chain->counter ? show_range(printer, chain->counter) : "");
@@ -46,14 +56,24 @@ static void print_chain(Printer *printer, const Chain *chain) {
                    show_layer(printer, chain, port.input), show_layer(printer, chain, port.output));
     for (int layer = 0; layer < chain->layers.count; layer++)
         print_ghosts(printer, chain, layer);
-    EACH_REF (group, chain->groups)
+    EACH_REF (probe, chain->probes)
+        print_probe(printer, chain, probe);
+    EACH_REF (group, chain->groups) {
         print_group(printer, chain, group);
+        if (group->interior) {
+            print_line(printer, "or, away from the edges,");
+            print_group(printer, chain, group->interior);
+        }
+    }
     printer->depth--;
 }
 
 static void print_nest(Printer *printer, const Nest *nest) {
-    print_line(printer, "nest %s%s", nest->split ? "threaded over " : "on one thread",
-               nest->split ? show_symbol(nest->split) : "");
+    if (nest->counts[0])
+        print_line(printer, "nest in chunks %s..%s of %s", show_symbol(nest->chunk[0]),
+                   show_symbol(nest->chunk[1]), show_expr(printer, nest->counts[0]));
+    else
+        print_line(printer, "nest on one thread");
     printer->depth++;
     print_block(printer, nest->statements);
     printer->depth--;

@@ -54,7 +54,7 @@ static void print_nested(Printer *printer, Block block) {
 }
 
 static void print_loop(Printer *printer, const Stmt *loop) {
-    const char *text = loop->ordered ? "sweep" : "forall";
+    const char *text = loop->ordered ? "sweep" : loop->is_vector ? "vector" : "forall";
     for (int i = 0; i < loop->indices.count; i++)
         text = arena_printf(printer->arena, "%s%s %s", text, i ? "," : "",
                             show_range(printer, loop->indices.items[i]));
@@ -67,7 +67,7 @@ static void print_loop(Printer *printer, const Stmt *loop) {
 
 static void print_stmt(Printer *printer, Stmt *stmt) {
     const char *subscripts = show_exprs(printer, stmt->subscripts);
-    const char *value = stmt->value ? show_expr(printer, stmt->value) : NULL;
+    const char *value = stmt->value ? show_expr(printer, stmt->value) : "undefined";
     switch (stmt->kind) {
     case STMT_LOOP: print_loop(printer, stmt); break;
     case STMT_IF:

@@ -19,7 +19,41 @@ Symbol *rewriter_symbol(const Rewriter *rewriter, Symbol *symbol) {
     return replacement ? rewriter_symbol(rewriter, replacement) : symbol;
 }
 
+void rewriter_reshape(Rewriter *rewriter, Symbol *old, Reshape reshape) {
+    Arena *arena = rewriter->program->arena;
+    rewriter->reshapes = rewriter->reshapes ? rewriter->reshapes : arena_map(arena);
+    g_hash_table_insert(rewriter->reshapes, old, arena_copy(arena, &reshape, sizeof reshape));
+}
+
+static const Reshape *reshape_of(const Rewriter *rewriter, const Symbol *symbol) {
+    return rewriter->reshapes && symbol ? g_hash_table_lookup(rewriter->reshapes, symbol) : NULL;
+}
+
+static Exprs reshape_subscripts(Rewriter *rewriter, const Reshape *reshape, Exprs old) {
+    Exprs subscripts = rewrite_exprs(rewriter, old);
+    if (reshape && reshape->dropped_axis >= 0)
+        REMOVE_AT(subscripts, reshape->dropped_axis);
+    if (reshape && reshape->last_subscript)
+        PUSH(rewriter->program->arena, subscripts, reshape->last_subscript);
+    return subscripts;
+}
+
+static Expr *reshape_read(Rewriter *rewriter, const Reshape *reshape, const Expr *read) {
+    Boundary old = read_boundary(read);
+    Boundary boundary = {0};
+    for (int axis = 0, kept = 0; axis < read->symbol->rank; kept += axis++ != reshape->dropped_axis)
+        for (int side = 0; side < 2 && axis != reshape->dropped_axis; side++)
+            boundary.ends[kept][side] =
+                (End){old.ends[axis][side].rule, rewrite_expr(rewriter, old.ends[axis][side].fill)};
+    Exprs indices =
+        reshape_subscripts(rewriter, reshape, (Exprs){read->operands, read->symbol->rank});
+    return expr_read(reshape->cell, indices.items, &boundary);
+}
+
 static Expr *rebuild(Rewriter *rewriter, Expr *expr) {
+    const Reshape *reshape = reshape_of(rewriter, expr->symbol);
+    if (reshape)
+        return reshape_read(rewriter, reshape, expr);
     if (expr->kind == EXPR_BLOCK) {
         Block body = rewrite_block(rewriter, expr->body);
         return expr_block(body, rewrite_expr(rewriter, expr->operands[0]));
@@ -94,14 +128,17 @@ static Stmt *rewrite_stmt(Rewriter *rewriter, const Stmt *old) {
     EACH (index, old->indices)
         PUSH(arena, stmt->indices, rebind(rewriter, index));
     EACH (journal, old->journals) {
-        journal.cell = rewriter_symbol(rewriter, journal.cell);
+        const Reshape *noted = reshape_of(rewriter, journal.cell);
+        journal.cell = noted ? noted->cell : rewriter_symbol(rewriter, journal.cell);
         PUSH(arena, stmt->journals, journal);
     }
-    stmt->subscripts = rewrite_exprs(rewriter, old->subscripts);
+    const Reshape *reshape = reshape_of(rewriter, old->cell);
+    stmt->subscripts = reshape_subscripts(rewriter, reshape, old->subscripts);
     stmt->value = rewrite_expr(rewriter, old->value);
     stmt->message = rewrite_message(rewriter, old->message);
     stmt->cell = old->kind == STMT_DECLARE ? rebind(rewriter, old->cell)
                                            : rewriter_symbol(rewriter, old->cell);
+    stmt->cell = reshape ? reshape->cell : stmt->cell;
     stmt->body = rewrite_block(rewriter, old->body);
     stmt->otherwise = rewrite_block(rewriter, old->otherwise);
     return stmt;

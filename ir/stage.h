@@ -30,7 +30,7 @@ typedef struct {
 typedef enum {
     STMT_LOOP,    // indices, ordered, journals, body
     STMT_IF,      // value, body, otherwise
-    STMT_DECLARE, // a private cell, filled with `value`, or a copy of it if that is a whole field
+    STMT_DECLARE, // a private cell: `value` fills it, or is a field to copy, or is NULL
     STMT_WRITE,   // cell[subscripts] combiner= value
     STMT_BREAK,   // leaves the loop whose first index is `cell`
     STMT_REQUIRE, // value, message
@@ -42,6 +42,7 @@ struct Stmt {
     Span span;
     Symbols indices; // outermost first
     bool ordered;    // otherwise no iteration depends on another
+    bool is_vector;  // its iterations may run in the lanes of a vector
     LIST(Journal) journals;
     Block body, otherwise;
     Symbol *cell;

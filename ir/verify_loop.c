@@ -44,6 +44,21 @@ static void verify_group(Verifier *verifier, const Chain *chain, const Group *gr
     verifier_leave(verifier, outer);
 }
 
+static void verify_probe(Verifier *verifier, const Chain *chain, Probe *probe, bool *defined) {
+    int outer = verifier->scope.count;
+    verify_that(verifier, defined[probe->layer], "layer %d is probed before it is written",
+                probe->layer);
+    if (probe->index)
+        verifier_define(verifier, probe->index);
+    for (int axis = 0; axis < chain->rank; axis++)
+        verify_expr(verifier, probe->location[axis]);
+    verifier_define(verifier, probe->element);
+    verify_block(verifier, (Block){&probe->write, 1});
+    verifier_leave(verifier, outer);
+    if (probe->result >= 0)
+        defined[probe->result] = true;
+}
+
 static void verify_chain(Verifier *verifier, const Chain *chain) {
     int outer = verifier->scope.count;
     bool *defined = NEW_ARRAY(verifier->arena, bool, chain->layers.count);
@@ -54,11 +69,24 @@ static void verify_chain(Verifier *verifier, const Chain *chain) {
         if (port.input >= 0)
             defined[port.input] = true;
     }
-    EACH_REF (group, chain->groups)
-        verify_group(verifier, chain, group, defined);
+    for (int done = 0; done <= chain->groups.count; done++) {
+        EACH_REF (probe, chain->probes)
+            if (probe->groups_before == done)
+                verify_probe(verifier, chain, probe, defined);
+        if (done < chain->groups.count)
+            verify_group(verifier, chain, &chain->groups.items[done], defined);
+    }
     EACH (port, chain->ports)
         verify_that(verifier, port.output < 0 || defined[port.output], "layer %d is never written",
                     port.output);
+    verifier_leave(verifier, outer);
+}
+
+static void verify_nest(Verifier *verifier, const Nest *nest) {
+    int outer = verifier->scope.count;
+    for (int i = 0; i < 4 && nest->chunk[i]; i++)
+        verifier_define(verifier, nest->chunk[i]);
+    verify_block(verifier, nest->statements);
     verifier_leave(verifier, outer);
 }
 
@@ -117,7 +145,7 @@ static void verify_simple_action(Verifier *verifier, const Action *action) {
     if (action->source)
         use(verifier, action->source, action->kind == ACTION_MOVE);
     if (action->nest)
-        verify_block(verifier, action->nest->statements);
+        verify_nest(verifier, action->nest);
     if (action->chain)
         verify_chain(verifier, action->chain);
     if (action->kind == ACTION_OWN || action->kind == ACTION_RELEASE)

@@ -66,6 +66,18 @@ bool block_has(Block block, StmtKind kind) {
     return false;
 }
 
+static bool breaks_out_of(const Stmt *loop, Block block) {
+    EACH (stmt, block)
+        if ((stmt->kind == STMT_BREAK && stmt->cell == loop->indices.items[0]) ||
+            breaks_out_of(loop, stmt->body) || breaks_out_of(loop, stmt->otherwise))
+            return true;
+    return false;
+}
+
+bool loop_is_left_early(const Stmt *loop) {
+    return breaks_out_of(loop, loop->body);
+}
+
 Contents contents_new(Arena *arena) {
     return (Contents){.arena = arena, .seen = arena_map(arena)};
 }
@@ -165,7 +177,10 @@ void exprs_sort(Exprs exprs) {
 void add_unconditional(Contents *contents, Expr *expr, GHashTable *skip) {
     if ((skip && g_hash_table_contains(skip, expr)) || !g_hash_table_add(contents->seen, expr))
         return;
-    int count = expr->kind == EXPR_BLOCK ? 0 : expr->kind == EXPR_SELECT ? 1 : expr->count;
+    // Once its rules are written out, a read may not need all of its operands.
+    int count = expr->kind == EXPR_BLOCK || expr->has_rules ? 0
+                : expr->kind == EXPR_SELECT                 ? 1
+                                                            : expr->count;
     for (int i = 0; i < count; i++)
         add_unconditional(contents, expr->operands[i], skip);
     PUSH(contents->arena, contents->exprs, expr);

@@ -15,6 +15,8 @@ Symbols node_definitions(const Node *node);
 // Whether the block, outside its expressions, holds a statement of that kind.
 bool block_has(Block block, StmtKind kind);
 
+bool loop_is_left_early(const Stmt *loop);
+
 // Everything inside something, each expression once and after its operands.
 typedef struct {
     Arena *arena;
@@ -50,17 +52,26 @@ void add_unconditional(Contents *contents, Expr *expr, GHashTable *skip);
 typedef struct Rewriter Rewriter;
 struct Rewriter {
     Program *program;
-    GHashTable *exprs;   // Expr -> Expr: replacements, and the results so far
-    GHashTable *symbols; // Symbol -> Symbol
+    GHashTable *exprs;    // Expr -> Expr: replacements, and the results so far
+    GHashTable *symbols;  // Symbol -> Symbol
+    GHashTable *reshapes; // Symbol -> Reshape; made when first needed
     // Both optional. `before` sees an original and may replace it; `after` sees it rebuilt.
     Expr *(*before)(Rewriter *rewriter, Expr *expr);
     Expr *(*after)(Rewriter *rewriter, Expr *expr);
     void *data;
 };
 
+// Another cell to read and write in place of one, with an axis less or one more.
+typedef struct {
+    Symbol *cell;
+    int dropped_axis;     // or -1
+    Expr *last_subscript; // on the new axis, or NULL
+} Reshape;
+
 Rewriter rewriter_new(Program *program);
 void rewriter_replace(Rewriter *rewriter, Expr *old, Expr *replacement);
 void rewriter_rename(Rewriter *rewriter, Symbol *old, Symbol *replacement);
+void rewriter_reshape(Rewriter *rewriter, Symbol *old, Reshape reshape);
 Symbol *rewriter_symbol(const Rewriter *rewriter, Symbol *symbol);
 Expr *rewrite_expr(Rewriter *rewriter, Expr *expr);
 Exprs rewrite_exprs(Rewriter *rewriter, Exprs exprs);

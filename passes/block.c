@@ -42,7 +42,7 @@ static void block_group(Passes *passes, const Kernel *kernel, Group *group) {
 static void block(Passes *passes, const Kernel *kernel, Action *action) {
     if (action->kind == ACTION_TILED)
         EACH_REF (group, action->chain->groups)
-            block_group(passes, kernel, group);
+            block_group(passes, kernel, group_for_blocks(group));
 }
 
 void pass_block(Passes *passes) {

@@ -9,18 +9,6 @@ typedef struct {
     GHashTable *occupied; // variable -> the parameter in whose array it lies
 } Tally;
 
-static int count_flops(const Contents *contents) {
-    int flops = 0;
-    EACH (expr, contents->exprs)
-        if (expr->kind == EXPR_OP && type_is_float(expr->type) && expr->op != OP_NEG &&
-            !expr_is_closed(expr))
-            flops += expr->op == OP_FMA ? 2 : 1;
-    EACH (stmt, contents->stmts)
-        flops += stmt->kind == STMT_WRITE && stmt->combiner != OP_NONE &&
-                 type_is_float(stmt->cell->type);
-    return flops;
-}
-
 static void cost_chain(Tally *tally, const Action *action) {
     const Chain *chain = action->chain;
     int bytes = 0;
@@ -40,14 +28,13 @@ static void cost_chain(Tally *tally, const Action *action) {
 }
 
 static void cost_nest(Tally *tally, const Action *action) {
-    Nest *nest = action->nest;
+    const Nest *nest = action->nest;
     if (nest->box.count == 0)
         return;
-    Contents contents = block_contents(tally->passes->arena, nest->statements);
-    remark(tally->passes->report, tally->procedure->kernel, action->span,
-           "%d bytes and %d flops a point%s", nest_bytes_per_point(nest, &contents),
-           count_flops(&contents),
-           nest_has_inner_loops(nest, &contents) ? ", counting inner loops once" : "");
+    remark(tally->passes->report, tally->procedure->kernel, action->span, "%s and %s a point%s",
+           counted(tally->passes->arena, nest->bytes, "byte", "bytes"),
+           counted(tally->passes->arena, nest->flops, "flop", "flops"),
+           nest->has_inner_loops ? ", counting inner loops once" : "");
     tally->traversals++;
 }
 

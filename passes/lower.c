@@ -107,18 +107,6 @@ static void carry(Frame *frame, Exprs values) {
     move_all(frame, frame->loop->carried, next);
 }
 
-static void emit_nest(Frame *frame, const Node *stage) {
-    Nest *nest = NEW(frame->passes->arena, Nest, stage->statements);
-    EACH (output, stage->outputs)
-        PUSH(frame->passes->arena, nest->cells, output.cell);
-    for (Block block = nest->statements; block.count == 1 && block.items[0]->kind == STMT_LOOP;
-         block = block.items[0]->body)
-        EACH (index, block.items[0]->indices)
-            if (range_is_fixed(index))
-                PUSH(frame->passes->arena, nest->box, index);
-    emit(frame, (Action){ACTION_NEST, stage->span, .nest = nest});
-}
-
 static void lower_stage(Frame *frame, const Node *stage) {
     Arena *arena = frame->passes->arena;
     Contents contents = block_contents(arena, stage->statements);
@@ -140,7 +128,8 @@ static void lower_stage(Frame *frame, const Node *stage) {
     EACH (cell, started)
         if (cell->rank > 0)
             emit(frame, (Action){ACTION_OWN, stage->span, .target = cell});
-    emit_nest(frame, stage);
+    emit(frame,
+         (Action){ACTION_NEST, stage->span, .nest = nest_of_stage(frame->passes->program, stage)});
     move_all(frame, results, cells);
     EACH (result, results)
         hold(frame, declare(frame, result));
@@ -149,18 +138,15 @@ static void lower_stage(Frame *frame, const Node *stage) {
 static void lower_chain(Frame *frame, const Node *first) {
     Arena *arena = frame->passes->arena;
     Chain *chain = first->chain;
-    Contents contents = contents_new(arena);
+    Contents contents = chain_contents(arena, chain);
     EACH (port, chain->ports)
         contents_add_expr(&contents, expr_of(port.field));
-    EACH (group, chain->groups)
-        EACH (write, group.writes)
-            contents_add_expr(&contents, write.value);
     Symbols started = {0};
     Exprs priors = {0};
     EACH (handover, chain->handovers) {
         hold(frame, declare(frame, handover.result));
         if (handover.prior) {
-            PUSH(arena, started, handover.result);
+            PUSH(arena, started, handover.log ? declare(frame, handover.log) : handover.result);
             PUSH(arena, priors, expr_of(handover.prior));
         } else {
             emit(frame, (Action){ACTION_ALLOCATE, first->span, .target = handover.result});
@@ -171,6 +157,9 @@ static void lower_chain(Frame *frame, const Node *first) {
         emit(frame, (Action){ACTION_OWN, first->span, .target = field});
     emit(frame, (Action){ACTION_TILED, first->span, .chain = chain,
                          .reports_progress = chain->counter && !frame->loop});
+    EACH (handover, chain->handovers)
+        if (handover.log)
+            emit(frame, (Action){ACTION_MOVE, .target = handover.result, .source = handover.log});
 }
 
 static void lower_region(Frame *frame, const Region *region);

@@ -15,14 +15,18 @@ typedef struct {
 void pass_simplify(Passes *passes);
 void pass_hoist(Passes *passes);
 void pass_fuse(Passes *passes);
+
 void pass_contract(Passes *passes);
 void pass_time_tile(Passes *passes);
+void pass_slabs(Passes *passes);
 void pass_tile(Passes *passes);
 void pass_fold(Passes *passes);
 void pass_lower(Passes *passes);
+void pass_threads(Passes *passes);
+void pass_columns(Passes *passes);
+void pass_interior(Passes *passes);
 void pass_vectorize(Passes *passes);
 void pass_block(Passes *passes);
-void pass_threads(Passes *passes);
 void pass_cost(Passes *passes);
 
 // Calls `visit` on each action of each procedure.

@@ -24,12 +24,16 @@ static const Pass pipeline[] = {
     {{"time-tile", "run several steps of a repeat in each tile", true},
      pass_time_tile,
      .needs = "tile"},
+    {{"slabs", "fuse sweeps and reductions with their neighbours", true}, pass_slabs},
     {{"tile", "stream chains of stages through tiles, with ghost cells", true}, pass_tile},
     {{"fold", "overwrite a field that is no longer needed", true}, pass_fold},
     {{"lower", "turn values into buffers: stage IR to loop IR"}, pass_lower},
+    {{"threads", "share loops and tiles among threads", true}, pass_threads},
+    {{"columns", "advance many columns of a sweep together", true}, pass_columns},
+    {{"interior", "give the points away from the edges a simpler body", true}, pass_interior},
     {{"vectorize", "compute tiles in vectors", true}, pass_vectorize},
     {{"block", "compute several rows together, sharing their loads", true}, pass_block},
-    {{"threads", "share loops and tiles among threads", true}, pass_threads},
+
     {{"cost", "count passes, temporaries, bytes and flops"}, pass_cost},
 };
 

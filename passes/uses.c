@@ -43,7 +43,10 @@ static void visit_open(Surroundings where, void (*visit)(const Surroundings *, v
                        void *data) {
     Arena *arena = where.kernel->program->arena;
     where.uses = find_uses(arena, where.region);
+    int count = where.region->nodes.count;
     visit(&where, data);
+    if (where.region->nodes.count != count)
+        where.uses = find_uses(arena, where.region);
     for (int at = 0; at < where.region->nodes.count; at++) {
         Node *node = where.region->nodes.items[at];
         if (node->kind == NODE_REPEAT && !node->chain)

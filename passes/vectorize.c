@@ -28,18 +28,24 @@ static int widest(const Group *group, Expr *expr, GHashTable *seen) {
     return bytes;
 }
 
+static void choose_lanes(Group *group) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    EACH (write, group->writes) {
+        int inside = widest(group, write.value, seen);
+        group->lane_bytes = MAX(group->lane_bytes, MAX(type_info[write.value->type].bytes, inside));
+    }
+}
+
 static void vectorize(Passes *passes, const Kernel *kernel, Action *action) {
     if (action->kind != ACTION_TILED)
         return;
     EACH_REF (group, action->chain->groups) {
-        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-        EACH (write, group->writes) {
-            int bytes = type_info[write.value->type].bytes;
-            int inside = widest(group, write.value, seen);
-            group->lane_bytes = MAX(group->lane_bytes, MAX(bytes, inside));
-        }
+        Group *blocks = group_for_blocks(group);
+        choose_lanes(blocks);
+        group->lane_bytes = blocks->lane_bytes; // the rings' margins are for the blocks' vectors
+        choose_lanes(group);
         remark(passes->report, kernel, group->span, "vectors with %d-bit lanes",
-               8 * group->lane_bytes);
+               8 * blocks->lane_bytes);
     }
 }
 

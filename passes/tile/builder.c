@@ -37,6 +37,33 @@ Components *components_of(Builder *builder, Symbol *field) {
     return components;
 }
 
+int component_at(const Symbol *field, Expr *const *indices, int rank) {
+    int64_t number = 0;
+    for (int axis = 0; axis < field->rank - rank; axis++) {
+        if (!expr_is_constant(indices[axis]) ||
+            !expr_equals(expr_inside(indices[axis], field->extents[axis]), true))
+            return -1;
+        number = number * field->extents[axis]->value.i + indices[axis]->value.i;
+    }
+    return (int)number;
+}
+
+bool changes_by_step(const Builder *builder, Expr *expr) {
+    Contents contents = expr_contents(expr);
+    EACH (part, contents.exprs)
+        if (part->kind == EXPR_READ &&
+            (part->symbol == builder->chain->counter || part->symbol->rank > 0))
+            return true;
+    return !expr_is_closed(expr);
+}
+
+bool is_produced(const Builder *builder, const Symbol *field) {
+    EACH (known, builder->fields)
+        if (known->field == field)
+            return known->is_produced;
+    return false;
+}
+
 int new_layer(Builder *builder, const Symbol *field) {
     Chain *chain = builder->chain;
     Layer layer = {field->name, field->type};
@@ -136,6 +163,9 @@ static bool uses_position(const Group *group, int axis) {
 static void check_periodic_axis(Builder *builder, Span span, int axis) {
     Chain *chain = builder->chain;
     Expr *extent = chain->layers.items[0].extents[axis];
+    EACH (probe, chain->probes)
+        if (probe.result >= 0)
+            refuse(builder, probe.span, "axis %d is periodic, and this is a point source", axis);
     EACH_REF (layer, chain->layers)
         if (has_rule(layer, axis, false) || !same_extent(layer->extents[axis], extent))
             refuse(builder, span, "axis %d is periodic, but `%s` has another rule or extent there",

@@ -27,6 +27,12 @@ void refuse(Builder *builder, Span span, const char *format, ...) G_GNUC_PRINTF(
 
 // NULL if the field's shape does not fit the chain's axes.
 Components *components_of(Builder *builder, Symbol *field);
+// The number of the component at these leading indices, or -1 if they are no constants.
+int component_at(const Symbol *field, Expr *const *indices, int rank);
+// Whether the chain writes the field, or carries it from step to step.
+bool is_produced(const Builder *builder, const Symbol *field);
+// Whether a scalar could not be evaluated once, before the chain.
+bool changes_by_step(const Builder *builder, Expr *expr);
 // Makes it an input layer if no group has written it.
 int layer_of(Builder *builder, Components *components, int component);
 int new_layer(Builder *builder, const Symbol *field);
@@ -34,6 +40,10 @@ int new_layer(Builder *builder, const Symbol *field);
 void want_ghosts(Builder *builder, Span span, int layer, int axis, const End ends[2], int width);
 
 void add_group(Builder *builder, const Node *stage);
+// Whether a value that the loop carries only collects what receivers measure at each step.
+bool is_log(const Node *loop, int position);
+// Returns whether the stage is a probe.
+bool add_probe(Builder *builder, const Node *stage, bool writes_log);
 
 // Makes `result` a field that the chain stores `value` in. It starts as `prior`, if that is given,
 // and gives the chain the layers of `input`, if that is.

@@ -15,18 +15,6 @@ typedef struct {
     GHashTable *unconditional;   // what is evaluated at every point
 } Grouping;
 
-// The number of the component at these leading indices, or -1 if they are no constants.
-static int component_at(const Symbol *field, Expr *const *indices, int rank) {
-    int64_t number = 0;
-    for (int axis = 0; axis < field->rank - rank; axis++) {
-        if (!expr_is_constant(indices[axis]) ||
-            !expr_equals(expr_inside(indices[axis], field->extents[axis]), true))
-            return -1;
-        number = number * field->extents[axis]->value.i + indices[axis]->value.i;
-    }
-    return (int)number;
-}
-
 static bool find_offsets(const Grouping *grouping, const Expr *read, int *offsets) {
     int rank = grouping->builder->chain->rank;
     for (int axis = 0; axis < rank; axis++) {
@@ -52,15 +40,6 @@ static Reach *reach_of(Grouping *grouping, int layer) {
         symbol->extents[axis] = model->extents[axis];
     PUSH(builder->program->arena, grouping->group.reads, (Reach){layer, .symbol = symbol});
     return &LAST(grouping->group.reads);
-}
-
-static bool changes_by_step(const Builder *builder, Expr *expr) {
-    Contents contents = expr_contents(expr);
-    EACH (part, contents.exprs)
-        if (part->kind == EXPR_READ &&
-            (part->symbol == builder->chain->counter || part->symbol->rank > 0))
-            return true;
-    return !expr_is_closed(expr);
 }
 
 // Ghost cells lie next to the field, so the group's box must end there too, or a little beyond.
@@ -162,7 +141,7 @@ static Expr *rewrite_read(Rewriter *rewriter, Expr *expr) {
         components ? component_at(expr->symbol, expr->operands, builder->chain->rank) : -1;
     if (component >= 0 && find_offsets(grouping, expr, offsets))
         return read_layer(grouping, expr, layer_of(builder, components, component), offsets);
-    if (components && components->is_produced)
+    if (is_produced(builder, expr->symbol))
         refuse(builder, grouping->group.span, "it reads `%s` at no constant offset",
                expr->symbol->name);
     return read_whole(grouping, rewriter, expr);

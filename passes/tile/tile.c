@@ -20,8 +20,28 @@ static int stepped_rank(const Node *loop) {
     return CLAMP(rank, 1, MAX_CHAIN_RANK);
 }
 
+static bool writes_log(const Node *loop, const Node *stage) {
+    for (int i = 0; stage->outputs.count == 1 && i < loop->carried.count; i++)
+        if (stage->outputs.items[0].prior == expr_of(loop->carried.items[i]))
+            return is_log(loop, i);
+    return false;
+}
+
+static void add_stage(Builder *builder, const Node *loop, const Node *stage) {
+    Pointwise view;
+    bool is_receiver = writes_log(loop, stage);
+    if ((is_receiver || !as_pointwise(stage, &view)) && add_probe(builder, stage, is_receiver))
+        return;
+    if (is_receiver)
+        refuse(builder, stage->span, "it records more than single points");
+    add_group(builder, stage);
+}
+
 static void add_step(Builder *builder, const Node *loop) {
-    EACH (carried, loop->carried) {
+    for (int i = 0; i < loop->carried.count; i++) {
+        Symbol *carried = loop->carried.items[i];
+        if (is_log(loop, i))
+            continue;
         Components *components = carried->rank > 0 ? components_of(builder, carried) : NULL;
         if (components)
             components->is_produced = true;
@@ -32,14 +52,31 @@ static void add_step(Builder *builder, const Node *loop) {
     EACH (node, loop->body.nodes) {
         if (builder->chain->groups.count == MAX_GROUPS)
             refuse(builder, node->span, "a step has more than %d groups", MAX_GROUPS);
+        if (builder->refusal)
+            return;
         if (node->kind == NODE_LET)
             rewriter_replace(&builder->scalars, expr_of(node->results.items[0]),
                              rewrite_expr(&builder->scalars, node->value));
         if (node->kind == NODE_STAGE)
-            add_group(builder, node);
+            add_stage(builder, loop, node);
         else if (node->kind != NODE_LET || node->value->can_fail)
             refuse(builder, node->span, "it is a branch, a call, a check or another loop");
     }
+}
+
+static void hand_over(Builder *builder, const Node *loop, int position) {
+    Symbol *result = loop->results.items[position];
+    Symbol *next = loop->body.results.items[position]->symbol;
+    Symbol *prior = loop->arguments.items[position]->symbol;
+    if (!is_log(loop, position)) {
+        add_output(builder, result, next, prior, loop->carried.items[position]);
+        return;
+    }
+    EACH (node, loop->body.nodes)
+        EACH (output, node->outputs)
+            if (output.result == next)
+                PUSH(builder->program->arena, builder->chain->handovers,
+                     (Handover){result, prior, output.cell});
 }
 
 // The extents of a chain's layers are evaluated once, before it.
@@ -62,8 +99,7 @@ static void tile_in_time(Passes *passes, const Kernel *kernel, Node *loop) {
     if (builder.chain->groups.count == 0)
         refuse(&builder, loop->span, "it has no stage");
     for (int i = 0; !builder.refusal && i < loop->carried.count; i++)
-        add_output(&builder, loop->results.items[i], loop->body.results.items[i]->symbol,
-                   loop->arguments.items[i]->symbol, loop->carried.items[i]);
+        hand_over(&builder, loop, i);
     loop->chain = finish_chain(&builder, loop->span);
     if (loop->chain)
         remark(passes->report, kernel, loop->span,

@@ -2,6 +2,7 @@
 
 #include "targets/c/captures.h"
 #include "targets/c/group.h"
+#include "targets/c/probe.h"
 #include "targets/c/scalars.h"
 #include "targets/runtime/chain.h"
 
@@ -63,6 +64,18 @@ static int group_cost(const Group *group) {
     return cost;
 }
 
+// An end that is NULL lies beyond any grid.
+static const char *box_entry(Writer *writer, const Chain *chain, Expr *const *from,
+                             Expr *const *to) {
+    const char *ends[2][MAX_CHAIN_RANK] = {{0}};
+    for (int axis = 0; axis < chain->rank; axis++) {
+        ends[0][axis] = from[axis] ? print_scalar(writer, from[axis]) : "-STN_FAR";
+        ends[1][axis] = to[axis] ? print_scalar(writer, to[axis]) : "STN_FAR";
+    }
+    return text(writer, "{%s, %s}", by_axis(writer, chain, ends[0], "0"),
+                by_axis(writer, chain, ends[1], "1"));
+}
+
 static const char *group_entry(Writer *writer, const Chain *chain, const Group *group,
                                Symbols captures) {
     const char *reads = "";
@@ -77,20 +90,22 @@ static const char *group_entry(Writer *writer, const Chain *chain, const Group *
     if (*reads)
         line(writer, "static const stn_reach %s_reads[] = {%s};", table, reads);
     line(writer, "static const stn_result %s_writes[] = {%s};", table, writes);
-    const char *from[MAX_CHAIN_RANK] = {0};
-    const char *to[MAX_CHAIN_RANK] = {0};
+    Expr *from[MAX_CHAIN_RANK] = {0};
+    Expr *to[MAX_CHAIN_RANK] = {0};
     for (int axis = 0; axis < chain->rank; axis++) {
-        from[axis] = print_scalar(writer, group->indices.items[axis]->range.from);
-        to[axis] = print_scalar(writer, group->indices.items[axis]->range.to);
+        from[axis] = group->indices.items[axis]->range.from;
+        to[axis] = group->indices.items[axis]->range.to;
     }
-    const char *blocks = define_group(writer->unit, chain, group, captures, false);
-    return text(writer, "{%s, %s, %d, %d, %s, %s_writes, %s, {%d, %d}, %d, %s, {%s, %s}}", blocks,
-                define_group(writer->unit, chain, group, captures, true), group->reads.count,
-                group->writes.count, *reads ? text(writer, "%s_reads", table) : "NULL", table,
-                lane_count(writer, group), chain->rank > 1 ? group->block[0] : 1,
-                chain->rank > 2 ? group->block[1] : 1, group_cost(group),
-                group->is_exact ? "true" : "false", by_axis(writer, chain, from, "0"),
-                by_axis(writer, chain, to, "1"));
+    const Group *fast = group_for_blocks(group);
+    const char *boxes = box_entry(writer, chain, from, to);
+    boxes = text(writer, "%s, %s", boxes, box_entry(writer, chain, fast->from, fast->to));
+    const char *blocks = define_group(writer->unit, chain, fast, captures, false);
+    const char *edges = define_group(writer->unit, chain, group, captures, true);
+    return text(writer, "{%s, %s, %d, %d, %s, %s_writes, %s, {%d, %d}, %d, %s, %s, NULL}", blocks,
+                edges, group->reads.count, group->writes.count,
+                *reads ? text(writer, "%s_reads", table) : "NULL", table, lane_count(writer, fast),
+                chain->rank > 1 ? fast->block[0] : 1, chain->rank > 2 ? fast->block[1] : 1,
+                group_cost(fast), group->is_exact ? "true" : "false", boxes);
 }
 
 static const char *port_entry(Writer *writer, const Chain *chain, const Port *port) {
@@ -103,15 +118,16 @@ static const char *port_entry(Writer *writer, const Chain *chain, const Port *po
 
 // The groups' own names for layers, and the counter, are no variables of the kernel.
 static Symbols chain_captures(Arena *arena, const Chain *chain) {
-    Contents contents = contents_new(arena);
+    Contents contents = chain_contents(arena, chain);
     Symbols own = {0};
-    EACH (group, chain->groups) {
-        EACH (write, group.writes)
-            contents_add_expr(&contents, write.value);
+    Symbols logs = {0};
+    EACH (group, chain->groups)
         EACH (reach, group.reads)
             symbols_add(&own, reach.symbol);
-    }
-    Symbols captures = find_captures(&contents, (Symbols){0});
+    EACH (handover, chain->handovers)
+        if (handover.log)
+            symbols_add(&logs, handover.log);
+    Symbols captures = find_captures(&contents, logs);
     for (int i = captures.count - 1; i >= 0; i--)
         if (captures.items[i] == chain->counter || symbols_contain(own, captures.items[i]))
             REMOVE_AT(captures, i);
@@ -136,8 +152,14 @@ void print_chain(Writer *caller, const Action *action) {
     int mark = open_scope(caller, "%s", "");
     EACH_REF (layer, chain->layers)
         PUSH(caller->arena, layers, layer_entry(caller, chain, layer));
-    EACH_REF (group, chain->groups)
-        PUSH(caller->arena, groups, group_entry(caller, chain, group, captures));
+    for (int done = 0; done <= chain->groups.count; done++) {
+        EACH_REF (probe, chain->probes)
+            if (probe->groups_before == done)
+                PUSH(caller->arena, groups, probe_entry(caller, chain, probe, captures));
+        if (done < chain->groups.count)
+            PUSH(caller->arena, groups,
+                 group_entry(caller, chain, &chain->groups.items[done], captures));
+    }
     EACH_REF (port, chain->ports)
         PUSH(caller->arena, ports, port_entry(caller, chain, port));
     print_table(caller, "stn_layer layers", layers);

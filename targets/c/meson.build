@@ -6,6 +6,7 @@ c_target_lib = static_library(
     'chain.c',
     'group.c',
     'nest.c',
+    'probe.c',
     'scalar_expr.c',
     'scalar_stmt.c',
     'vectors.c',

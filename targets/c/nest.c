@@ -4,11 +4,8 @@
 #include "targets/c/scalars.h"
 #include "targets/runtime/nest.h"
 
-enum {
-    INNER_LOOP_WEIGHT = 8, // a guess at the length of a loop whose range is not known beforehand
-    LEAST_ROW_CHUNK =
-        256, // a shorter piece of a row would share cache lines and defeat prefetching
-};
+// A shorter piece of a row would share cache lines and defeat prefetching.
+enum { LEAST_ROW_CHUNK = 256 };
 
 G_STATIC_ASSERT((int)MAX_TOTALS == (int)STN_MAX_TOTALS);
 
@@ -37,7 +34,9 @@ static const char *define_body(Unit *unit, const Action *action, Symbols capture
         line(writer, "%s %s = (%s)scalars[%d].%s;", c_type(cell->type), name_of(cell),
              c_type(cell->type), i, member(cell));
     }
-    print_statements(writer, action->nest->statements, action->nest->split);
+    for (int i = 0; i < 4 && action->nest->chunk[i]; i++)
+        line(writer, "STN_LOCAL const int64_t %s = chunk[%d];", name_of(action->nest->chunk[i]), i);
+    print_statements(writer, action->nest->statements);
     for (int i = 0; i < scalars.count; i++)
         line(writer, "scalars[%d].%s = %s;", i, member(scalars.items[i]),
              name_of(scalars.items[i]));
@@ -45,12 +44,6 @@ static const char *define_body(Unit *unit, const Action *action, Symbols capture
     close_scope(writer, mark);
     writer_finish(writer);
     return name;
-}
-
-static const char *print_trips(Writer *writer, const Symbol *index) {
-    const char *from = print_scalar(writer, index->range.from);
-    return text(writer, "stn_trips(%s, %s, %s)", from, print_scalar(writer, index->range.to),
-                print_scalar(writer, index->range.step));
 }
 
 static const char *print_totals(Writer *writer, const Nest *nest) {
@@ -66,6 +59,18 @@ static const char *print_totals(Writer *writer, const Nest *nest) {
     return *list ? text(writer, "(const stn_total[]){%s}", list) : "NULL";
 }
 
+static void print_description(Writer *writer, const Nest *nest, const char *body) {
+    const char *points = "1.0";
+    EACH (size, nest->box)
+        points = text(writer, "%s * (double)%s", points, print_scalar(writer, size));
+    const char *counts[2];
+    for (int i = 0; i < 2; i++)
+        counts[i] = nest->counts[i] ? print_scalar(writer, nest->counts[i]) : "0";
+    line(writer, "const stn_nest nest = {%s, {%s, %s}, %d, %d, %s, %d, %d, %d, %s};", body,
+         counts[0], counts[1], nest->skew, nest->splits_rows ? LEAST_ROW_CHUNK : 1, points,
+         nest->cost, nest->bytes, nest->totals.count, print_totals(writer, nest));
+}
+
 void print_nest(Writer *caller, const Action *action) {
     const Nest *nest = action->nest;
     Contents contents = block_contents(caller->arena, nest->statements);
@@ -73,24 +78,18 @@ void print_nest(Writer *caller, const Action *action) {
     Symbols scalars = scalar_cells(nest);
     const char *body = define_body(caller->unit, action, captures, scalars);
     int mark = open_scope(caller, "%s", "");
-    const char *points = "1.0";
-    EACH (index, nest->box)
-        points = text(caller, "%s * (double)%s", points, print_trips(caller, index));
-    line(caller, "const stn_nest nest = {%s, %s, %d, %s, %d, %d, %d, %s};", body,
-         nest->split ? text(caller, "(int64_t)%s", print_trips(caller, nest->split)) : "-1",
-         nest->split_is_innermost ? LEAST_ROW_CHUNK : 1, points,
-         contents.exprs.count * (nest_has_inner_loops(nest, &contents) ? INNER_LOOP_WEIGHT : 1) /
-                 4 +
-             1,
-         nest_bytes_per_point(nest, &contents), nest->totals.count, print_totals(caller, nest));
+    print_description(caller, nest, body);
     const char *values = "";
     EACH (cell, scalars)
         values =
             text(caller, "%s%s, ", values, scalar_initialiser(caller, cell->type, name_of(cell)));
     if (scalars.count > 0)
         line(caller, "stn_scalar scalars[] = {%s};", values);
-    try_call(caller, "stn_run_nest(context, &nest, %s, %s)", capture_list(caller, captures),
-             scalars.count ? "scalars" : "NULL");
+    if (nest->counts[1])
+        try_call(caller, "stn_run_wavefront(context, &nest, %s)", capture_list(caller, captures));
+    else
+        try_call(caller, "stn_run_nest(context, &nest, %s, %s)", capture_list(caller, captures),
+                 scalars.count ? "scalars" : "NULL");
     for (int i = 0; i < scalars.count; i++)
         line(caller, "%s = (%s)scalars[%d].%s;", name_of(scalars.items[i]),
              c_type(scalars.items[i]->type), i, member(scalars.items[i]));

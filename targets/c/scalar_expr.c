@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_INLINE_LENGTH = 40 };
+enum { MAX_INLINE_LENGTH = 40, MAX_SPECULATED = 12 };
 
 static const char *literal(Writer *writer, const Expr *constant) {
     Number value = constant->value;
@@ -119,15 +119,33 @@ static void print_common_parts(Writer *writer, const Expr *choice) {
             print_scalar(writer, part);
 }
 
+// A little arithmetic is cheaper than a branch, and leaves the loop round it fit for vectors.
+static bool is_cheap_and_safe(Writer *writer, Expr *expr, int *budget) {
+    if (is_at_hand(writer, expr))
+        return true;
+    bool is_arithmetic =
+        expr->kind == EXPR_OP && (expr->op <= OP_DIV || expr->op == OP_NEG || expr->op == OP_FMA ||
+                                  op_is_comparison(expr->op));
+    bool is_cheap = --*budget >= 0 &&
+                    (is_arithmetic || expr->kind == EXPR_CONVERT || expr->kind == EXPR_SELECT);
+    for (int i = 0; is_cheap && i < expr->count; i++)
+        is_cheap = is_cheap_and_safe(writer, expr->operands[i], budget);
+    return is_cheap;
+}
+
 static const char *print_choice(Writer *writer, const Expr *choice) {
     Expr *const *parts = choice->operands;
     const char *condition = print_scalar(writer, parts[0]);
     if (!is_at_hand(writer, parts[1]) && !is_at_hand(writer, parts[2]))
         print_common_parts(writer, choice);
-    if (is_at_hand(writer, parts[1]) && is_at_hand(writer, parts[2]))
-        return define(writer, choice,
-                      text(writer, "%s ? %s : %s", condition, print_scalar(writer, parts[1]),
-                           print_scalar(writer, parts[2])));
+    int budget = MAX_SPECULATED;
+    if (is_cheap_and_safe(writer, parts[1], &budget) &&
+        is_cheap_and_safe(writer, parts[2], &budget)) {
+        const char *then = print_scalar(writer, parts[1]);
+        return define(
+            writer, choice,
+            text(writer, "%s ? %s : %s", condition, then, print_scalar(writer, parts[2])));
+    }
     const char *name = fresh_name(writer, "t");
     line(writer, "%s %s;", c_type(choice->type), name);
     int mark = open_scope(writer, "if (%s) ", condition);
@@ -161,7 +179,7 @@ static const char *print_block_value(Writer *writer, const Expr *block) {
     const char *name = fresh_name(writer, "t");
     line(writer, "%s %s;", c_type(block->type), name);
     int mark = open_scope(writer, "%s", "");
-    print_statements(writer, block->body, NULL);
+    print_statements(writer, block->body);
     line(writer, "%s = %s;", name, print_scalar(writer, block->operands[0]));
     close_scope(writer, mark);
     return name;

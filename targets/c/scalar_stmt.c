@@ -54,38 +54,40 @@ static int open_sparse_loop(Writer *writer, const Symbol *index) {
     return mark;
 }
 
-static int open_dense_loop(Writer *writer, const Symbol *index, bool is_split) {
+static int open_dense_loop(Writer *writer, const Symbol *index, bool is_vector) {
     const Range *range = &index->range;
     const char *name = name_of(index);
     const char *from = print_scalar(writer, range->from);
-    if (is_split && expr_equals(range->step, 1))
-        return open_scope(writer, "for (int64_t %s = %s + from; %s < %s + to; %s++) ", name, from,
-                          name, from, name);
-    const char *to = is_split ? NULL : print_scalar(writer, range->to);
-    if (!is_split && expr_equals(range->step, 1) && !range->reverse)
-        return open_scope(writer, "for (int64_t %s = %s, %s_end = %s; %s < %s_end; %s++) ", name,
-                          from, name, to, name, name, name);
+    const char *to = print_scalar(writer, range->to);
+    if (expr_reads_cell(range->to)) { // which the loop may change
+        const char *end = fresh_name(writer, "end");
+        line(writer, "const int64_t %s = %s;", end, to);
+        to = end;
+    }
+    if (is_vector)
+        line(writer, "STN_SIMD");
+    if (expr_equals(range->step, 1) && (!range->reverse || is_vector))
+        return open_scope(writer, "for (int64_t %s = %s; %s < %s; %s++) ", name, from, name, to,
+                          name);
     // Counting the steps, the index never passes its end, where it could overflow.
     const char *step = print_scalar(writer, range->step);
     const char *trip = fresh_name(writer, "trip");
-    int mark = open_scope(writer,
-                          "for (uint64_t %s = %s, %s_end = %s, %s_from = (uint64_t)%s, %s_step = "
-                          "(uint64_t)%s; %s < %s_end; %s++) ",
-                          trip, is_split ? "(uint64_t)from" : "0", trip,
-                          is_split ? "(uint64_t)to"
-                                   : text(writer, "stn_trips(%s, %s, %s)", from, to, step),
-                          trip, from, trip, step, trip, trip, trip);
+    int mark =
+        open_scope(writer,
+                   "for (uint64_t %s = 0, %s_end = stn_trips(%s, %s, %s), %s_from = (uint64_t)%s, "
+                   "%s_step = (uint64_t)%s; %s < %s_end; %s++) ",
+                   trip, trip, from, to, step, trip, from, trip, step, trip, trip, trip);
     line(writer, "STN_LOCAL const int64_t %s = (int64_t)(%s_from + %s_step * %s);", name, trip,
-         trip, range->reverse && !is_split ? text(writer, "(%s_end - 1 - %s)", trip, trip) : trip);
+         trip, range->reverse ? text(writer, "(%s_end - 1 - %s)", trip, trip) : trip);
     return mark;
 }
 
-static void print_levels(Writer *writer, const Stmt *loop, int level, const Symbol *split) {
+static void print_levels(Writer *writer, const Stmt *loop, int level) {
     if (level == loop->indices.count) {
         const OpenJournal *journal = writer->journals;
         for (int i = 0; i < loop->journals.count; i++, journal = journal->outer)
             line(writer, "%s.iteration++;", journal->name);
-        print_statements(writer, loop->body, split);
+        print_statements(writer, loop->body);
         return;
     }
     const Symbol *index = loop->indices.items[level];
@@ -93,12 +95,12 @@ static void print_levels(Writer *writer, const Stmt *loop, int level, const Symb
                       ? open_scope(writer, "if (%s) ", print_scalar(writer, index->range.guard))
                       : 0;
     int mark = index->range.space ? open_sparse_loop(writer, index)
-                                  : open_dense_loop(writer, index, index == split);
+                                  : open_dense_loop(writer, index, loop->is_vector);
     Contents body = block_contents(writer->arena, loop->body);
     EACH (stmt, body.stmts)
         if (stmt->kind == STMT_WRITE)
             forget_reads_of(writer, stmt->cell);
-    print_levels(writer, loop, level + 1, split);
+    print_levels(writer, loop, level + 1);
     close_scope(writer, mark);
     if (index->range.guard)
         close_scope(writer, guarded);
@@ -117,23 +119,15 @@ static void close_journal(Writer *writer, Span span, const OpenJournal *journal)
     forget_reads_of(writer, cell);
 }
 
-static bool is_left_early(const Stmt *loop, Block block) {
-    EACH (stmt, block)
-        if ((stmt->kind == STMT_BREAK && stmt->cell == loop->indices.items[0]) ||
-            is_left_early(loop, stmt->body) || is_left_early(loop, stmt->otherwise))
-            return true;
-    return false;
-}
-
 // Opens the loop's journals from `next` on, then prints it.
-static void print_loop(Writer *writer, const Stmt *loop, int next, const Symbol *split) {
+static void print_loop(Writer *writer, const Stmt *loop, int next) {
     if (next == loop->journals.count) {
         // A block may be printed twice in one function, so its label is local to a scope.
-        bool has_label = is_left_early(loop, loop->body);
+        bool has_label = loop_is_left_early(loop);
         int mark = has_label ? open_scope(writer, "%s", "") : 0;
         if (has_label)
             line(writer, "__label__ after_%s;", name_of(loop->indices.items[0]));
-        print_levels(writer, loop, 0, split);
+        print_levels(writer, loop, 0);
         if (has_label) {
             line(writer, "after_%s:;", name_of(loop->indices.items[0]));
             close_scope(writer, mark);
@@ -145,21 +139,22 @@ static void print_loop(Writer *writer, const Stmt *loop, int next, const Symbol 
     line(writer, "stn_journal %s = {.context = context, .thread = thread, .slot = %d, .type = %s};",
          journal.name, writer->unit->private_slots++, type_constant(journal.of.cell->type));
     writer->journals = &journal;
-    print_loop(writer, loop, next + 1, split);
+    print_loop(writer, loop, next + 1);
     writer->journals = journal.outer;
     close_journal(writer, loop->span, &journal);
 }
 
 static void print_write(Writer *writer, const Stmt *write) {
     const char *element = print_element(writer, write->cell, write->subscripts.items);
-    const char *value = print_scalar(writer, write->value);
+
     bool deferred = false;
     for (const OpenJournal *journal = writer->journals; journal; journal = journal->outer) {
         if (journal->of.cell != write->cell)
             continue;
-        try_call(writer, "stn_journal_add(&%s, &%s, %s, (stn_scalar)%s)", journal->name, element,
-                 combiner_constant(write->combiner),
-                 scalar_initialiser(writer, write->value->type, value));
+        try_call(
+            writer, "stn_journal_add(&%s, &%s, %s, (stn_scalar)%s)", journal->name, element,
+            combiner_constant(write->combiner),
+            scalar_initialiser(writer, write->value->type, print_scalar(writer, write->value)));
         deferred |= journal->of.deferred;
     }
     if (deferred)
@@ -180,14 +175,15 @@ static void allocate_private(Writer *writer, const Symbol *cell, const char *nam
                         extent->value.i <= MAX_STACK_ELEMENTS / constant_count;
         constant_count = is_small ? constant_count * extent->value.i : 0;
     }
-    line(writer, "const int64_t %s_count = %s;", name, count);
+    line(writer, "STN_LOCAL const int64_t %s_count = %s;", name, count);
     if (constant_count > 0) {
         line(writer, "STN_LOCAL %s %s[%d];", c_type(cell->type), name, (int)constant_count);
         return;
     }
-    line(writer, "%s *const %s = stn_private(context, thread, %d, stn_times_extent(%s_count, %d));",
-         c_type(cell->type), name, writer->unit->private_slots++, name,
-         type_info[cell->type].bytes);
+    line(
+        writer,
+        "%s *const restrict %s = stn_private(context, thread, %d, stn_times_extent(%s_count, %d));",
+        c_type(cell->type), name, writer->unit->private_slots++, name, type_info[cell->type].bytes);
     try_call(writer, "%s ? STN_OK : STN_ERROR_MEMORY", name);
 }
 
@@ -201,6 +197,8 @@ static void print_declaration(Writer *writer, const Stmt *declaration) {
         return;
     }
     allocate_private(writer, cell, name);
+    if (!declaration->value)
+        return;
     if (!expr_is_field(declaration->value)) {
         const char *fill = print_scalar(writer, declaration->value);
         line(writer, "for (int64_t element = 0; element < %s_count; element++)", name);
@@ -212,16 +210,16 @@ static void print_declaration(Writer *writer, const Stmt *declaration) {
     PUSH(writer->arena, copy.body,
          stmt_write(copy.span, cell, at.items, OP_NONE,
                     expr_read(declaration->value->symbol, at.items, NULL)));
-    line(writer, "(void)%s_count;", name);
-    print_loop(writer, &copy, 0, NULL);
+
+    print_loop(writer, &copy, 0);
 }
 
 static void print_branch(Writer *writer, const Stmt *branch) {
     int mark = open_scope(writer, "if (%s) ", print_scalar(writer, branch->value));
-    print_statements(writer, branch->body, NULL);
+    print_statements(writer, branch->body);
     if (branch->otherwise.count > 0) {
         open_else(writer, mark);
-        print_statements(writer, branch->otherwise, NULL);
+        print_statements(writer, branch->otherwise);
     }
     close_scope(writer, mark);
 }
@@ -234,10 +232,10 @@ static void print_point(Writer *writer, const Stmt *point) {
     try_call(writer, "stn_space_add_point(context, (const int64_t[]){%s})", indices);
 }
 
-void print_statements(Writer *writer, Block block, const Symbol *split) {
+void print_statements(Writer *writer, Block block) {
     EACH (stmt, block) {
         switch (stmt->kind) {
-        case STMT_LOOP: print_loop(writer, stmt, 0, split); break;
+        case STMT_LOOP: print_loop(writer, stmt, 0); break;
         case STMT_IF: print_branch(writer, stmt); break;
         case STMT_DECLARE: print_declaration(writer, stmt); break;
         case STMT_WRITE: print_write(writer, stmt); break;

@@ -16,8 +16,8 @@ const char *print_sparse_row(Writer *writer, const Space *space, Expr *const *in
 
 // STN_PLUS, ...
 const char *combiner_constant(Op op);
-// `split`, if set, takes only the steps from..to of its range.
-void print_statements(Writer *writer, Block block, const Symbol *split);
+
+void print_statements(Writer *writer, Block block);
 void print_requirement(Writer *writer, Span span, Expr *condition, Message message,
                        const char *status);
 

@@ -5,6 +5,7 @@
 #ifndef STN_CHAIN_H
 #define STN_CHAIN_H
 
+#include "lang/scalar_math.h"
 #include "targets/runtime/kernel.h"
 
 enum { STN_PLANE, STN_ROW, STN_LANE, STN_AXES };
@@ -22,6 +23,8 @@ typedef struct {
     int64_t from[STN_AXES], to[STN_AXES];
 } stn_box;
 
+#define STN_FAR (INT64_C(1) << 60)
+
 // Where a layer lies while a tile runs: in a whole field, or in a ring of `planes` planes.
 typedef struct {
     intptr_t origin;
@@ -30,7 +33,7 @@ typedef struct {
 } stn_view;
 
 // The address that the row's element 0 would have.
-static inline void *stn_row(const stn_view *view, int64_t plane, int64_t row) {
+STN_INLINE void *stn_row(const stn_view *view, int64_t plane, int64_t row) {
     int64_t slot = plane - view->first;
     slot -= slot >= view->planes ? view->planes : 0;
     return (void *)(view->origin + slot * view->plane_bytes + row * view->row_bytes); // NOLINT
@@ -40,7 +43,7 @@ static inline void *stn_row(const stn_view *view, int64_t plane, int64_t row) {
 typedef void stn_group_body(const void *const *captured, const stn_view *views, const int *operands,
                             const stn_box *box, int64_t step);
 
-// See ir/chain.h for these four.
+// See ir/chain.h for these.
 
 typedef struct {
     stn_type type;
@@ -60,6 +63,18 @@ typedef struct {
 } stn_result;
 
 typedef struct {
+    int64_t at[STN_AXES], number;
+} stn_point;
+
+typedef struct {
+    int (*locate)(stn_context *context, const void *const *captured, int64_t number, int64_t *at);
+    void (*visit)(const void *const *captured, int64_t number, int64_t step, void *element);
+    int64_t count;
+    const stn_point *points; // which the walker finds
+} stn_probe;
+
+// A source is a group with an empty box and a prior, and a receiver one that writes nothing.
+typedef struct {
     stn_group_body *blocks; // whole blocks of whole, aligned vectors
     stn_group_body *edges;  // any box
     int read_count, write_count;
@@ -68,7 +83,8 @@ typedef struct {
     int lanes, block[STN_LANE];
     int cost; // vector operations
     bool is_exact;
-    stn_box box;
+    stn_box box, interior; // `blocks` is right only in the latter
+    stn_probe *probe;
 } stn_group;
 
 typedef struct {
@@ -88,7 +104,7 @@ typedef struct {
 } stn_chain;
 
 // The private slots that the walker takes.
-enum { STN_SLOT_PLAN, STN_SLOT_FRAMES, STN_SLOT_RINGS, STN_CHAIN_SLOTS };
+enum { STN_SLOT_PLAN, STN_SLOT_FRAMES, STN_SLOT_RINGS, STN_SLOT_POINTS, STN_CHAIN_SLOTS };
 
 STN_INTERNAL int stn_run_chain(stn_context *context, const stn_chain *chain, int64_t steps);
 

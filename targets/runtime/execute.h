@@ -2,10 +2,11 @@
 #ifndef STN_EXECUTE_H
 #define STN_EXECUTE_H
 
+#include "lang/scalar_math.h"
 #include "targets/runtime/kernel.h"
 
 // The position of the point in this row and column, or -1.
-static inline int64_t stn_find(const stn_space *space, int64_t row, int64_t column) {
+STN_INLINE int64_t stn_find(const stn_space *space, int64_t row, int64_t column) {
     int64_t low = space->start[row];
     int64_t end = space->start[row + 1];
     for (int64_t left = end - low; left > 1; left -= left / 2)
@@ -56,7 +57,7 @@ STN_INTERNAL __attribute__((cold)) int stn_fail_with(stn_context *context, int s
                                                      const stn_message_part *parts, int count);
 
 // `count` times the extents, or INT64_MAX if that is too large to allocate.
-static inline int64_t stn_times_extent(int64_t count, int64_t extent) {
+STN_INLINE int64_t stn_times_extent(int64_t count, int64_t extent) {
     int64_t product = 0;
     return __builtin_mul_overflow(count, extent, &product) ? INT64_MAX : product;
 }

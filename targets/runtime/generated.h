@@ -9,6 +9,12 @@
 // Whether a name is used is the program's business, and no cause for a warning.
 #define STN_LOCAL __attribute__((unused))
 
+#ifdef _OPENMP
+#define STN_SIMD _Pragma("omp simd")
+#else
+#define STN_SIMD
+#endif
+
 #define STN_TRY(...)                                                                               \
     do {                                                                                           \
         const int tried_ = (__VA_ARGS__);                                                          \
@@ -29,8 +35,16 @@
 
 #define STN_NEST_BODY(name)                                                                        \
     static int name(STN_LOCAL stn_context *context, const void *const *captured,                   \
-                    STN_LOCAL int thread, STN_LOCAL int64_t from, STN_LOCAL int64_t to,            \
+                    STN_LOCAL int thread, STN_LOCAL const int64_t *chunk,                          \
                     STN_LOCAL stn_scalar *scalars)
+
+#define STN_LOCATOR(name)                                                                          \
+    static int name(STN_LOCAL stn_context *context, const void *const *captured,                   \
+                    STN_LOCAL int64_t number, int64_t *at)
+
+#define STN_VISITOR(name)                                                                          \
+    static void name(const void *const *captured, STN_LOCAL int64_t number, int64_t step,          \
+                     void *element)
 
 #define STN_GROUP_BODY(name)                                                                       \
     static void name(const void *const *captured, const stn_view *views, const int *operands,      \

@@ -34,9 +34,11 @@ runtime_sources = files(
   'journal.c',
   'require.c',
   'nest.c',
+  'wavefront.c',
   'tile_plan.c',
   'tile_shape.c',
   'tile_copy.c',
+  'tile_points.c',
   'tile_walk.c',
 )
 runtime_embedded = runtime_headers + runtime_sources

@@ -25,8 +25,8 @@ static int stn_run_chunks(stn_context *context, const stn_nest *nest, const void
                           stn_scalar *scalars, int chunks) {
     stn_scalar partial[STN_MAX_CHUNKS][STN_MAX_TOTALS];
     int statuses[STN_MAX_CHUNKS];
-    int64_t size = nest->count / chunks;
-    int64_t longer = nest->count % chunks;
+    int64_t size = nest->counts[0] / chunks;
+    int64_t longer = nest->counts[0] % chunks;
 #ifdef _OPENMP
 #pragma omp parallel for num_threads(stn_threads(context)) schedule(static)
 #endif
@@ -34,8 +34,9 @@ static int stn_run_chunks(stn_context *context, const stn_nest *nest, const void
         int64_t from = chunk * size + stn_min(chunk, longer);
         for (int i = 0; i < nest->total_count; i++)
             partial[chunk][i] = nest->totals[i].identity;
-        statuses[chunk] = nest->body(context, captured, stn_thread_number(), from,
-                                     from + size + (chunk < longer), partial[chunk]);
+        statuses[chunk] =
+            nest->body(context, captured, stn_thread_number(),
+                       (int64_t[]){from, from + size + (chunk < longer)}, partial[chunk]);
     }
     for (int chunk = 0; chunk < chunks; chunk++) {
         if (statuses[chunk] != STN_OK)
@@ -47,17 +48,21 @@ static int stn_run_chunks(stn_context *context, const stn_nest *nest, const void
     return STN_OK;
 }
 
-int stn_run_nest(stn_context *context, const stn_nest *nest, const void *const *captured,
-                 stn_scalar *scalars) {
+void stn_count_nest(stn_context *context, const stn_nest *nest) {
     stn_counts *counts = stn_context_counts(context);
     int64_t points = stn_truncate(nest->points);
     counts->passes += points > 1;
     counts->evaluations = stn_add(counts->evaluations, points);
     counts->moved_bytes = stn_add(counts->moved_bytes, stn_mul(points, nest->bytes));
+}
+
+int stn_run_nest(stn_context *context, const stn_nest *nest, const void *const *captured,
+                 stn_scalar *scalars) {
+    stn_count_nest(context, nest);
     int64_t chunks = stn_truncate(nest->points * nest->cost / STN_CHUNK_COST);
-    chunks = stn_min(stn_min(chunks, STN_MAX_CHUNKS), nest->count / nest->least_chunk);
+    chunks = stn_min(stn_min(chunks, STN_MAX_CHUNKS), nest->counts[0] / nest->least_chunk);
     if (chunks <= 1)
-        return nest->body(context, captured, 0, 0, nest->count, scalars);
+        return nest->body(context, captured, 0, (int64_t[]){0, nest->counts[0]}, scalars);
     // A power of two is shared evenly by the usual numbers of threads.
     return stn_run_chunks(context, nest, captured, scalars,
                           1 << (63 - __builtin_clzll((uint64_t)chunks)));

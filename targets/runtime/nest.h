@@ -6,9 +6,9 @@
 
 enum { STN_MAX_TOTALS = 8 };
 
-// Runs the iterations from..to of the split index. `scalars` are the nest's scalar outputs.
+// Runs one chunk; see Nest in ir/loop.h. `scalars` are the nest's scalar outputs.
 typedef int stn_nest_body(stn_context *context, const void *const *captured, int thread,
-                          int64_t from, int64_t to, stn_scalar *scalars);
+                          const int64_t *chunk, stn_scalar *scalars);
 
 typedef struct {
     stn_combiner combiner;
@@ -18,7 +18,8 @@ typedef struct {
 
 typedef struct {
     stn_nest_body *body;
-    int64_t count;       // of the split index's values; -1 for one thread
+    int64_t counts[2]; // of the split index's values, or 0; and of a wavefront's columns
+    int64_t skew;
     int64_t least_chunk; // of those values
     double points;       // of the loops whose ranges are known
     int cost, bytes;     // of a point
@@ -29,11 +30,15 @@ typedef struct {
 STN_INTERNAL int stn_run_nest(stn_context *context, const stn_nest *nest,
                               const void *const *captured, stn_scalar *scalars);
 
+STN_INTERNAL int stn_run_wavefront(stn_context *context, const stn_nest *nest,
+                                   const void *const *captured);
+STN_INTERNAL void stn_count_nest(stn_context *context, const stn_nest *nest);
+
 // The calling thread's number in the innermost team that the runtime started.
 STN_INTERNAL int stn_thread_number(void);
 
 // The number of values in from..to by step.
-static inline uint64_t stn_trips(int64_t from, int64_t to, int64_t step) {
+STN_INLINE uint64_t stn_trips(int64_t from, int64_t to, int64_t step) {
     return to > from ? ((uint64_t)to - (uint64_t)from - 1) / (uint64_t)step + 1 : 0;
 }
 

@@ -4,11 +4,6 @@
 
 #include <string.h>
 
-static char *stn_address(const stn_view *view, int64_t plane, int64_t row, int64_t index,
-                         int bytes) {
-    return (char *)((intptr_t)stn_row(view, plane, row) + index * bytes); // NOLINT
-}
-
 // Frames and faces are a few elements wide, where a call of memcpy costs more than the copy.
 static inline void stn_copy_bytes(char *to, const char *from, int64_t count) {
     if (count > 16) {
@@ -73,10 +68,13 @@ void stn_load_box(const stn_view *ring, const stn_view *field, const stn_layer *
             int64_t cuts[4] = {box->from[STN_LANE], box->from[STN_LANE], box->to[STN_LANE],
                                box->to[STN_LANE]};
             if (*frame) {
-                bool is_own = k >= owned->from[STN_PLANE] && k < owned->to[STN_PLANE] &&
-                              j >= owned->from[STN_ROW] && j < owned->to[STN_ROW];
+                bool is_own = k >= owned->from[STN_PLANE] &&
+                              k < stn_min(owned->to[STN_PLANE], extent[STN_PLANE]) &&
+                              j >= owned->from[STN_ROW] &&
+                              j < stn_min(owned->to[STN_ROW], extent[STN_ROW]);
                 cuts[1] = is_own ? stn_min(owned->from[STN_LANE], cuts[3]) : cuts[3];
-                cuts[2] = is_own ? stn_min(owned->to[STN_LANE], cuts[3]) : cuts[3];
+                cuts[2] = is_own ? stn_max(cuts[1], stn_min(owned->to[STN_LANE], extent[STN_LANE]))
+                                 : cuts[3];
             }
             for (int part = 0; part < 3; part++) {
                 char *to = ring        ? stn_address(ring, k, j, cuts[part], bytes)

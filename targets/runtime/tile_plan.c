@@ -107,7 +107,7 @@ static bool stn_pass_needs_back(stn_plan *plan, int number) {
     stn_job *job = &plan->jobs[number];
     int reads = job->group ? job->group->read_count : 0;
     int writes = job->group ? job->group->write_count : 1;
-    bool is_needed = false;
+    bool is_needed = writes == 0; // a receiver
     for (int i = reads; job->kind != STN_JOB_STORE && i < reads + writes; i++) {
         is_needed |= plan->values[job->values[i]].is_needed;
         stn_widen(&job->halo, &plan->values[job->values[i]].need, &stn_no_halo);

@@ -88,8 +88,11 @@ static int64_t stn_frame_bytes(const stn_walk *walk, const stn_job *load) {
     int64_t own = 1;
     for (int axis = 0; axis < STN_AXES; axis++) {
         bool has_halo = walk->tiling.count[axis] > 1 || stn_wraps(walk->plan.chain, layer, axis);
-        with_halo *=
-            walk->tiling.size[axis] + (has_halo ? load->halo.high[axis] - load->halo.low[axis] : 0);
+        // Where another layer is larger, a tile's own points include ghost cells of this one.
+        int64_t ghosts =
+            layer->extent[axis] < walk->plan.extent[axis] ? layer->ghost_width[axis] : 0;
+        with_halo *= walk->tiling.size[axis] +
+                     (has_halo ? load->halo.high[axis] - load->halo.low[axis] + ghosts : 0);
         own *= walk->tiling.size[axis];
     }
     return walk->plan.chain->ports[load->port].output < 0
@@ -149,12 +152,18 @@ static stn_box stn_clip(stn_box box, const stn_box *bounds, const bool *is_open)
 // The part of a box in which a layer has values of its own.
 static stn_box stn_inside(const stn_chain *chain, const stn_layer *layer, const stn_box *box,
                           bool is_loaded) {
+    stn_box bounds;
     bool is_open[STN_AXES];
-    for (int axis = 0; axis < STN_AXES; axis++)
-        is_open[axis] = (is_loaded ? stn_wraps(chain, layer, axis) : chain->periodic[axis]) &&
-                        layer->extent[axis] > 0;
-    return stn_clip(*box, &(stn_box){{0}, {layer->extent[0], layer->extent[1], layer->extent[2]}},
-                    is_open);
+    for (int axis = 0; axis < STN_AXES; axis++) {
+        bool has_elements = layer->extent[axis] > 0;
+        int64_t ghosts = is_loaded && has_elements && stn_wraps(chain, layer, axis)
+                             ? layer->ghost_width[axis]
+                             : 0;
+        is_open[axis] = chain->periodic[axis] && has_elements;
+        bounds.from[axis] = -ghosts;
+        bounds.to[axis] = layer->extent[axis] + ghosts;
+    }
+    return stn_clip(*box, &bounds, is_open);
 }
 
 static stn_box stn_with_halo(const stn_tile *tile, const stn_halo *halo) {
@@ -178,7 +187,8 @@ static bool stn_needs_ghosts(const stn_layer *layer, const stn_box *region) {
 
 static void stn_start_group_task(const stn_plan *plan, const stn_job *job, stn_task *task) {
     const stn_group *group = job->group;
-    task->box = stn_clip(task->region, &group->box, plan->chain->periodic);
+    task->box =
+        group->probe ? group->box : stn_clip(task->region, &group->box, plan->chain->periodic);
     // In rings there is room to compute whole vectors, unless that would spoil what is kept in
     // place.
     task->rounds_out = !group->is_exact;
@@ -270,11 +280,15 @@ static void stn_compute(const stn_tile *tile, const stn_job *job, stn_box box, b
         box.from[STN_LANE] &= -lanes;
         box.to[STN_LANE] = stn_round_up(box.to[STN_LANE], lanes);
     }
-    stn_box blocks = box;
-    blocks.from[STN_LANE] = stn_min(stn_round_up(box.from[STN_LANE], lanes), box.to[STN_LANE]);
-    blocks.to[STN_LANE] = stn_max(box.to[STN_LANE] & -lanes, blocks.from[STN_LANE]);
-    for (int axis = 0; axis < STN_LANE; axis++)
-        blocks.to[axis] -= (box.to[axis] - box.from[axis]) & (group->block[axis] - 1);
+    stn_box blocks;
+    for (int axis = 0; axis < STN_AXES; axis++) {
+        int64_t from = stn_max(box.from[axis], group->interior.from[axis]);
+        int64_t to = stn_min(box.to[axis], group->interior.to[axis]);
+        from = stn_min(axis == STN_LANE ? stn_round_up(from, lanes) : from, box.to[axis]);
+        blocks.from[axis] = from;
+        blocks.to[axis] =
+            from + (stn_max(to - from, 0) & -(axis == STN_LANE ? lanes : group->block[axis]));
+    }
     if (stn_volume(&blocks) > 0)
         group->blocks(captured, tile->views, job->places, &blocks, step);
     for (int axis = 0; axis < STN_AXES; axis++) {
@@ -286,6 +300,7 @@ static void stn_compute(const stn_tile *tile, const stn_job *job, stn_box box, b
         edge.to[axis] = box.to[axis];
         if (edge.from[axis] < edge.to[axis])
             group->edges(captured, tile->views, job->places, &edge, step);
+        box.from[axis] = blocks.from[axis];
         box.to[axis] = blocks.to[axis];
     }
 }
@@ -294,6 +309,14 @@ static stn_box stn_planes_of(stn_box box, int64_t from, int64_t to) {
     box.from[STN_PLANE] = stn_max(box.from[STN_PLANE], from);
     box.to[STN_PLANE] = stn_min(box.to[STN_PLANE], to);
     return box;
+}
+
+static void stn_probe_planes(const stn_tile *tile, const stn_job *job, const stn_task *task,
+                             int64_t from, int64_t to) {
+    const stn_plan *plan = &tile->walk->plan;
+    stn_box box = stn_planes_of(task->region, from, to);
+    stn_visit_points(plan->chain, job->group->probe, &tile->views[job->places[0]],
+                     plan->places[job->places[0]].bytes, &box, tile->walk->first_step + job->step);
 }
 
 static void stn_finish_results(const stn_tile *tile, const stn_job *job, const stn_task *task,
@@ -311,6 +334,8 @@ static void stn_finish_results(const stn_tile *tile, const stn_job *job, const s
                 stn_copy_around(view, &tile->views[places[writes + i]], all, &task->box,
                                 plan->places[places[i]].bytes);
         }
+        if (job->group && job->group->probe)
+            stn_probe_planes(tile, job, task, from, to);
         if (task->has_ghosts && places[i] >= plan->chain->port_count)
             stn_fill_ghosts(view, layer, &task->region, from, to);
     }
@@ -333,7 +358,9 @@ static void stn_run_task(stn_tile *tile, const stn_job *job, stn_task *task, int
             stn_copy_box(&views[job->port], &views[job->places[0]], &box,
                          plan->places[job->port].bytes);
     }
-    if (task->copies_priors || task->has_ghosts)
+    if (job->group && job->group->write_count == 0)
+        stn_probe_planes(tile, job, task, from, to);
+    else if (task->copies_priors || task->has_ghosts || (job->group && job->group->probe))
         stn_finish_results(tile, job, task, from, to);
 }
 
@@ -409,10 +436,14 @@ static void stn_count_block(const stn_walk *walk, int64_t evaluations) {
 int stn_run_chain(stn_context *context, const stn_chain *chain, int64_t steps) {
     stn_walk walk = {.context = context, .plan = {.chain = chain}};
     stn_find_margins(&walk);
-    if (steps <= 0 || walk.plan.extent[0] == 0 || walk.plan.extent[1] == 0 ||
-        walk.plan.extent[2] == 0)
+    int status = steps > 0 ? stn_locate_points(context, chain) : STN_OK;
+    if (status != STN_OK || steps <= 0)
+        return status;
+    if (walk.plan.extent[0] == 0 || walk.plan.extent[1] == 0 || walk.plan.extent[2] == 0) {
+        stn_visit_walls(chain, steps);
         return STN_OK;
-    int status = stn_choose_tiling(context, &walk.plan, steps, &walk.tiling);
+    }
+    status = stn_choose_tiling(context, &walk.plan, steps, &walk.tiling);
     while (status == STN_OK && walk.first_step < steps) {
         int depth = (int)stn_min(walk.tiling.depth, steps - walk.first_step);
         if (walk.first_step == 0 || depth != walk.plan.depth)

@@ -94,6 +94,20 @@ STN_INTERNAL void stn_load_box(const stn_view *ring, const stn_view *field, cons
 STN_INTERNAL void stn_fill_ghosts(const stn_view *ring, const stn_layer *layer,
                                   const stn_box *region, int64_t from, int64_t to);
 
+// tile_points.c
+
+STN_INTERNAL int stn_locate_points(stn_context *context, const stn_chain *chain);
+// On an empty grid no tile runs, but receivers still read its constant walls.
+STN_INTERNAL void stn_visit_walls(const stn_chain *chain, int64_t steps);
+STN_INTERNAL void stn_visit_points(const stn_chain *chain, const stn_probe *probe,
+                                   const stn_view *view, int bytes, const stn_box *box,
+                                   int64_t step);
+
+STN_INLINE char *stn_address(const stn_view *view, int64_t plane, int64_t row, int64_t index,
+                             int bytes) {
+    return (char *)((intptr_t)stn_row(view, plane, row) + index * bytes); // NOLINT
+}
+
 STN_INLINE bool stn_has_rule(const stn_layer *layer, int axis, stn_rule least, stn_rule most) {
     const uint8_t *rules = layer->rules[axis];
     return (rules[0] >= least && rules[0] <= most) || (rules[1] >= least && rules[1] <= most);

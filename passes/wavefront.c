@@ -1,0 +1,96 @@
+#include "passes/wavefront.h"
+
+#include "ir/linear.h"
+
+enum { MAX_SKEW = 32 };
+
+// The axis on which every write to the cell has this index, bare; or -1.
+static int written_axis(const Contents *contents, const Symbol *cell, const Symbol *index) {
+    for (int axis = 0; axis < cell->rank; axis++) {
+        bool everywhere = true;
+        EACH (stmt, contents->stmts)
+            if (stmt->kind == STMT_WRITE && stmt->cell == cell)
+                everywhere &= expr_symbol(expr_unchecked(stmt->subscripts.items[axis])) == index;
+        if (everywhere)
+            return axis;
+    }
+    return -1;
+}
+
+// How far from its own point a read may be, or -1. Only a periodic rule leads farther away.
+static int64_t read_distance(const Expr *read, int axis, Symbol *index) {
+    int64_t offset = 0;
+    if (read->count == 0 || read->rules[axis][0] == RULE_PERIODIC ||
+        read->rules[axis][1] == RULE_PERIODIC ||
+        !constant_difference(expr_unchecked(read->operands[axis]), expr_of(index), &offset) ||
+        offset < -MAX_SKEW || offset > MAX_SKEW)
+        return -1;
+    return ABS(offset);
+}
+
+// The least skew under which all that meet in the cell keep their order, or -1.
+static int64_t skew_for(const Contents *contents, const Symbol *cell, Symbol *row, Symbol *column) {
+    int row_axis = written_axis(contents, cell, row);
+    int column_axis = written_axis(contents, cell, column);
+    int64_t skew = row_axis < 0 || column_axis < 0 ? -1 : 0;
+    EACH (read, contents->exprs) {
+        if (skew < 0 || read->kind != EXPR_READ || read->symbol != cell)
+            continue;
+        int64_t rows = read_distance(read, row_axis, row);
+        int64_t columns = read_distance(read, column_axis, column);
+        skew = rows < 0 || columns < 0 ? -1 : rows > 0 ? MAX(skew, columns) : skew;
+    }
+    return skew;
+}
+
+static Expr *value_after(const Range *range, Expr *steps) {
+    return range->reverse ? expr_binary(OP_SUB, expr_offset(range->to, -1), steps)
+                          : expr_binary(OP_ADD, range->from, steps);
+}
+
+static Block skewed_loops(Nest *nest, const PerfectNest *loops) {
+    Symbol *row = loops->indices.items[0];
+    Symbol *column = loops->indices.items[1];
+    Program *program = row->program;
+    Span span = loops->loops.items[0]->span;
+    Symbol *band = index_new("row", expr_of(nest->chunk[0]), expr_of(nest->chunk[1]));
+    Symbol *time = index_new("time", expr_of(nest->chunk[2]), expr_of(nest->chunk[3]));
+    Expr *along =
+        expr_binary(OP_SUB, expr_of(time),
+                    expr_binary(OP_MUL, expr_integer(program, nest->skew), expr_of(band)));
+    PerfectNest inner = {{loops->indices.items + 2, loops->indices.count - 2},
+                         {loops->loops.items + 2, loops->loops.count - 2},
+                         loops->body};
+    Rewriter rewriter = rewriter_new(program);
+    rewriter_replace(&rewriter, expr_of(row), value_after(&row->range, expr_of(band)));
+    rewriter_replace(&rewriter, expr_of(column), value_after(&column->range, along));
+    Block point = {0};
+    PUSH(program->arena, point,
+         NEW(program->arena, Stmt, .kind = STMT_IF, .span = span,
+             .value = expr_inside(along, nest->counts[1]),
+             .body = rewrite_block(&rewriter, nest_without(&inner, NULL))));
+    return loop_over(time, true, span, loop_over(band, true, span, point));
+}
+
+bool make_wavefront(Nest *nest, const PerfectNest *loops, const Contents *contents) {
+    if (loops->indices.count < 2 || !loops->is_plain || !range_is_box(loops->indices.items[0]) ||
+        !range_is_box(loops->indices.items[1]))
+        return false;
+    int64_t skew = 0;
+    EACH (cell, nest->cells) {
+        int64_t own = skew_for(contents, cell, loops->indices.items[0], loops->indices.items[1]);
+        if (own < 0)
+            return false;
+        skew = MAX(skew, own);
+    }
+    nest->skew = (int)skew;
+    for (int axis = 0; axis < 2; axis++)
+        nest->counts[axis] = range_size(&loops->indices.items[axis]->range);
+    Expr *times = expr_binary(
+        OP_ADD, nest->counts[1],
+        expr_binary(OP_MUL, expr_integer(nest->counts[0]->program, skew), nest->counts[0]));
+    for (int i = 0; i < 4; i++)
+        nest->chunk[i] = chunk_bound(i < 2 ? nest->counts[0] : times);
+    nest->statements = skewed_loops(nest, loops);
+    return true;
+}
