@@ -3,11 +3,11 @@
 #ifndef STN_SCALAR_MATH_H
 #define STN_SCALAR_MATH_H
 
+#include "lang/elementary_math.h"
+
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
-
-#define STN_INLINE static inline __attribute__((always_inline, unused))
 
 STN_INLINE int64_t stn_add(int64_t a, int64_t b) {
     return (int64_t)((uint64_t)a + (uint64_t)b);
@@ -59,12 +59,20 @@ STN_INLINE int64_t stn_truncate(double x) {
     return isnan(x) ? 0 : (int64_t)x;
 }
 
-// Stirs one more integer into a state, with the finaliser of SplitMix64.
-STN_INLINE int64_t stn_hash(int64_t state, int64_t value) {
-    uint64_t x = (uint64_t)state + ((uint64_t)value + 1) * 0x9e3779b97f4a7c15U;
-    x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9U;
-    x = (x ^ (x >> 27)) * 0x94d049bb133111ebU;
-    return (int64_t)(x ^ (x >> 31));
+// Stirs one more integer into a state, with the finaliser of SplitMix64. Both are uint64_t, or
+// vectors of it.
+#define STN_STIR(state, item)                                                                      \
+    do {                                                                                           \
+        (state) += ((item) + 1) * 0x9e3779b97f4a7c15U;                                             \
+        (state) = ((state) ^ ((state) >> 30)) * 0xbf58476d1ce4e5b9U;                               \
+        (state) = ((state) ^ ((state) >> 27)) * 0x94d049bb133111ebU;                               \
+        (state) ^= (state) >> 31;                                                                  \
+    } while (0)
+
+STN_INLINE int64_t stn_hash(int64_t state, int64_t item) {
+    uint64_t mixed = (uint64_t)state;
+    STN_STIR(mixed, (uint64_t)item);
+    return (int64_t)mixed;
 }
 
 // The boundary rules bring any index into 0..n, for n of 1 or more.
@@ -89,9 +97,9 @@ STN_INLINE int64_t stn_symmetric(int64_t i, int64_t n) {
 
 // Without the instruction, a fused multiply-add would be a slow library call.
 #if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
-#define STN_FMA(call, a, b, c) call(a, b, c)
+#define STN_FUSED_OR(fused, unfused) (fused)
 #else
-#define STN_FMA(call, a, b, c) ((a) * (b) + (c))
+#define STN_FUSED_OR(fused, unfused) (unfused)
 #endif
 
 // `min` and `max` pass a NaN on, and `%` takes the sign of its divisor.
@@ -114,7 +122,7 @@ STN_INLINE int64_t stn_symmetric(int64_t i, int64_t n) {
         return isfinite(whole) ? rint##suffix(whole) : floor##suffix(a / b);                       \
     }                                                                                              \
     STN_INLINE Float stn_fma_##name(Float a, Float b, Float c) {                                   \
-        return STN_FMA(fma##suffix, a, b, c);                                                      \
+        return STN_FUSED_OR(fma##suffix(a, b, c), a * b + c);                                      \
     }
 
 STN_FLOAT_FUNCTIONS(f32, float, f)

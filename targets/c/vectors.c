@@ -27,29 +27,38 @@ static const char *stored_type(Lanes *lanes, Type type) {
                                : integers(lanes, type_info[type].bytes, type_info[type].min < 0);
 }
 
-// Compilers widen well only by a factor of two at a time.
+// Gives signed integers of `to` bytes. Only the lanes' own width is ever widened to.
+static const char *resize_from(Lanes *lanes, const char *value, bool is_signed, int from, int to) {
+    Writer *writer = lanes->writer;
+    if (from == to)
+        return is_signed ? value : text(writer, "(vi%d)%s", 8 * to, value);
+    if (!lanes->group->lane_bytes)
+        return text(writer, "STN_CONVERT(vi%d, %s)", 8 * to, value);
+    if (from > to)
+        return text(writer, "STN_NARROW(i%d, i%d, %s)", 8 * from, 8 * to, value);
+    return text(writer, "STN_WIDEN(%c%d, i%d, %s)", is_signed ? 'i' : 'u', 8 * from, 8 * to, value);
+}
+
 static const char *resize(Lanes *lanes, const char *value, int from, int to) {
-    while (from != to) {
-        from = from < to ? 2 * from : to;
-        value = text(lanes->writer, "STN_CONVERT(%s, %s)", integers(lanes, from, true), value);
-    }
-    return value;
+    return resize_from(lanes, value, true, from, to);
 }
 
 static const char *from_stored(Lanes *lanes, Type type, const char *value) {
     if (type_is_float(type))
         return value;
-    if (type == TYPE_BOOL)
-        value = text(lanes->writer, "(vi8)(%s != 0)", value);
-    return resize(lanes, value, type_info[type].bytes, lane_bytes(lanes));
+    value = resize_from(lanes, value, type_info[type].min < 0, type_info[type].bytes,
+                        lane_bytes(lanes));
+    return type == TYPE_BOOL ? text(lanes->writer, "(%s)(%s != 0)", vector_type(lanes, type), value)
+                             : value;
 }
 
 static const char *to_stored(Lanes *lanes, Type type, const char *value) {
     if (type_is_float(type))
         return value;
-    return text(lanes->writer,
-                type == TYPE_BOOL ? "(STN_CONVERT(%s, %s) & 1)" : "STN_CONVERT(%s, %s)",
-                stored_type(lanes, type), value);
+    if (type == TYPE_BOOL)
+        value = text(lanes->writer, "(%s & 1)", value);
+    return text(lanes->writer, "(%s)%s", stored_type(lanes, type),
+                resize(lanes, value, lane_bytes(lanes), type_info[type].bytes));
 }
 
 Expr *row_of(const Expr *read) {
@@ -122,19 +131,27 @@ static const char *compare(Lanes *lanes, Type type, const char *a, const char *s
                 sign, b);
 }
 
+static const char *to_float(Lanes *lanes, Type type, const Expr *operand, const char *value) {
+    bool fills_lanes = type_info[type].bytes == 8 && lanes->group->lane_bytes;
+    if (operand->type == TYPE_F32 && fills_lanes)
+        return text(lanes->writer, "stn_hf32_widen(%s)", value);
+    // Few processors convert 64-bit integers in vectors.
+    if (!type_is_float(operand->type) && operand->least >= INT32_MIN &&
+        operand->most <= INT32_MAX) {
+        value = resize(lanes, value, lane_bytes(lanes), 4);
+        if (fills_lanes)
+            return text(lanes->writer, "STN_TO_F64(%s)", value);
+    }
+    return text(lanes->writer, "STN_CONVERT(%s, %s)", vector_type(lanes, type), value);
+}
+
 static const char *convert(Lanes *lanes, const Expr *expr) {
     const Expr *operand = expr->operands[0];
     const char *value = print_vector(lanes, expr->operands[0]);
-    Writer *writer = lanes->writer;
     if (operand->type == TYPE_BOOL)
-        value = text(writer, "(-%s)", value);
-    if (type_is_float(expr->type)) {
-        // Few processors convert 64-bit integers in vectors.
-        bool narrows = !type_is_float(operand->type) && operand->least >= INT32_MIN &&
-                       operand->most <= INT32_MAX;
-        return text(writer, "STN_CONVERT(%s, %s)", vector_type(lanes, expr->type),
-                    narrows ? resize(lanes, value, lane_bytes(lanes), 4) : value);
-    }
+        value = text(lanes->writer, "(-%s)", value);
+    if (type_is_float(expr->type))
+        return to_float(lanes, expr->type, operand, value);
     bool fits =
         operand->least >= type_info[expr->type].min && operand->most <= type_info[expr->type].max;
     return fits ? value : from_stored(lanes, expr->type, to_stored(lanes, expr->type, value));
@@ -157,39 +174,109 @@ static const char *extreme(Lanes *lanes, const Expr *expr, const char *a, const 
     return blend(lanes, expr->type, first, a, b);
 }
 
+// The name that vector_math.h has for an operator, or NULL.
+static const char *float_function(Op op) {
+    switch (op) {
+    case OP_POW: return "pow";
+    case OP_ABS:
+    case OP_SIGN:
+    case OP_FLOOR:
+    case OP_CEIL:
+    case OP_ROUND:
+    case OP_SQRT:
+    case OP_FMA:
+    case OP_EXP:
+    case OP_LOG:
+    case OP_LOG2:
+    case OP_LOG10:
+    case OP_SIN:
+    case OP_COS:
+    case OP_TANH: return op_info[op].name;
+    default: return NULL;
+    }
+}
+
 static const char *float_operator(Lanes *lanes, const Expr *expr, const char *const *operands) {
     Writer *writer = lanes->writer;
-    const char *type = vector_type(lanes, expr->type);
-    int bytes = type_info[expr->type].bytes;
-    bool is_full_width = bytes == lanes->group->lane_bytes;
     if (expr->op <= OP_DIV || expr->op == OP_NEG)
         return operator_text(writer, expr, operands);
-    if (expr->op == OP_ABS)
-        return text(writer, "(%s)((%s)%s & INT%d_MAX)", type, integers(lanes, bytes, true),
-                    operands[0], 8 * bytes);
-    if (expr->op == OP_FMA && is_full_width)
-        return text(writer, "STN_FMA_%s(%s, %s, %s)", type, operands[0], operands[1], operands[2]);
-    if (expr->op == OP_SQRT && is_full_width)
-        return text(writer, "STN_SQRT_%s(%s)", type, operands[0]);
-    return each_lane(lanes, expr, operands);
+    const char *function = float_function(expr->op);
+    if (!function || !lanes->group->lane_bytes)
+        return each_lane(lanes, expr, operands);
+    const char *arguments = operands[0];
+    for (int i = 1; i < expr->count; i++)
+        arguments = text(writer, "%s, %s", arguments, operands[i]);
+    bool is_half_width = type_info[expr->type].bytes < lanes->group->lane_bytes;
+    return text(writer, "stn_%s_%s(%s)", is_half_width ? "hf32" : vector_type(lanes, expr->type),
+                function, arguments);
 }
 
 // Integers wrap, which in C only unsigned ones may.
+static const char *wrapping(Lanes *lanes, const char *a, const char *sign, const char *b) {
+    const char *type = integers(lanes, lane_bytes(lanes), false);
+    return text(lanes->writer, "(%s)((%s)%s %s (%s)%s)", vector_type(lanes, TYPE_I64), type, a,
+                sign, type, b);
+}
+
+static bool is_power_of_two(int64_t positive) {
+    return (positive & (positive - 1)) == 0;
+}
+
+static bool divides_in_f64(const Expr *expr) {
+    const int64_t limit = INT64_C(1) << 49;
+    return expr->least > -limit && expr->most < limit;
+}
+
+static const char *quotient(Lanes *lanes, const Expr *division, const char *a) {
+    Writer *writer = lanes->writer;
+    int64_t divisor = division->operands[1]->value.i;
+    if (is_power_of_two(divisor))
+        return text(writer, "(%s >> %d)", a, __builtin_ctzll((uint64_t)divisor));
+    if (lanes->group->lane_bytes == 8 && divides_in_f64(division->operands[0]) &&
+        divides_in_f64(division->operands[1]))
+        return text(writer, "STN_DIVIDE_IN_F64(%s, %" G_GINT64_FORMAT ")", a, divisor);
+    return text(writer, "STN_DIVIDE(%d, %s, %" G_GINT64_FORMAT ")", 8 * lane_bytes(lanes), a,
+                divisor);
+}
+
+// `//` and `%`.
+static const char *divide(Lanes *lanes, const Expr *expr, const char *const *operands) {
+    const Expr *divisor = expr->operands[1];
+    if (!expr_is_constant(divisor) || divisor->value.i <= 0)
+        return each_lane(lanes, expr, operands);
+    if (expr->op == OP_FLOOR_DIV)
+        return quotient(lanes, expr, operands[0]);
+    if (is_power_of_two(divisor->value.i))
+        return text(lanes->writer, "%s & (%s - 1)", operands[0], operands[1]);
+    return wrapping(lanes, operands[0], "-",
+                    wrapping(lanes, quotient(lanes, expr, operands[0]), "*", operands[1]));
+}
+
+// A call of one of the macros of vector_integers.h.
+static const char *integer_macro(Lanes *lanes, const char *name, const Expr *expr,
+                                 const char *const *operands) {
+    return text(lanes->writer, "%s(%d, %s%s%s)", name, 8 * lane_bytes(lanes), operands[0],
+                expr->count > 1 ? ", " : "", operands[1]);
+}
+
 static const char *integer_operator(Lanes *lanes, const Expr *expr, const char *const *operands) {
     Writer *writer = lanes->writer;
-    const char *type = vector_type(lanes, TYPE_I64);
-    const char *wrapping = integers(lanes, lane_bytes(lanes), false);
     switch (expr->op) {
     case OP_ADD:
     case OP_SUB:
-    case OP_MUL:
-        return text(writer, "(%s)((%s)%s %s (%s)%s)", type, wrapping, operands[0],
-                    op_info[expr->op].name, wrapping, operands[1]);
-    case OP_NEG: return text(writer, "(%s)-(%s)%s", type, wrapping, operands[0]);
+    case OP_MUL: return wrapping(lanes, operands[0], op_info[expr->op].name, operands[1]);
+    case OP_NEG: return wrapping(lanes, "{0}", "-", operands[0]);
+    case OP_FLOOR_DIV:
+    case OP_MOD: return divide(lanes, expr, operands);
     case OP_NOT: return text(writer, "~%s", operands[0]);
     case OP_BITAND:
     case OP_BITOR:
     case OP_BITXOR: return operator_text(writer, expr, operands);
+    case OP_ABS: return integer_macro(lanes, "STN_ABS", expr, operands);
+    case OP_SIGN: return integer_macro(lanes, "STN_SIGN", expr, operands);
+    case OP_SHL: return integer_macro(lanes, "STN_SHL", expr, operands);
+    case OP_SHR: return integer_macro(lanes, "STN_SHR", expr, operands);
+    case OP_HASH: return integer_macro(lanes, "STN_HASH", expr, operands);
     default: return each_lane(lanes, expr, operands);
     }
 }

@@ -1,5 +1,7 @@
 # Every generated library holds these files, concatenated in this order.
 runtime_headers = files(
+  '../../lang/math_constants.h',
+  '../../lang/elementary_math.h',
   '../../lang/scalar_math.h',
   'types.h',
   'module.h',
@@ -11,6 +13,8 @@ runtime_headers = files(
   'chain.h',
   'walker.h',
   'vector.h',
+  'vector_integers.h',
+  'vector_math.h',
   'generated.h',
 )
 runtime_sources = files(

@@ -11,14 +11,20 @@
 #include <immintrin.h>
 #define STN_VECTOR_BYTES 64
 #define STN_X86(name) _mm512_##name
+#define STN_X86_HALF(name) _mm256_##name
 #elif defined(__AVX2__)
 #include <immintrin.h>
 #define STN_VECTOR_BYTES 32
 #define STN_X86(name) _mm256_##name
+#define STN_X86_HALF(name) _mm_##name
 #elif defined(__SSE2__)
 #include <immintrin.h>
 #define STN_VECTOR_BYTES 16
 #define STN_X86(name) _mm_##name
+#elif defined(__aarch64__) && defined(__ARM_NEON)
+#include <arm_neon.h>
+#define STN_VECTOR_BYTES 16
+#define STN_NEON
 #else
 #define STN_VECTOR_BYTES 16
 #endif
@@ -96,18 +102,57 @@ STN_INLINE int64_t stn_lane_of(int64_t bound, int64_t index) {
 #define STN_LOAD_PART(Vector, from, count)                                                         \
     __extension__({                                                                                \
         Vector part_ = {0};                                                                        \
-        if ((count) < lanes)                                                                       \
-            memcpy(&part_, from, (size_t)(count) * sizeof *(from));                                \
-        (count) < lanes ? part_ : STN_LOAD(Vector, from);                                          \
+        stn_load_part(&part_, from, sizeof part_, sizeof *(from), count);                          \
+        part_;                                                                                     \
     })
 #define STN_STORE_PART(Vector, to, count, value)                                                   \
     __extension__({                                                                                \
-        Vector part_ = value;                                                                      \
-        if ((count) < lanes)                                                                       \
-            memcpy(to, &part_, (size_t)(count) * sizeof *(to));                                    \
-        else                                                                                       \
-            STN_STORE(Vector, to, value);                                                          \
+        const Vector part_ = value;                                                                \
+        stn_store_part(to, &part_, sizeof part_, sizeof *(to), count);                             \
     })
+
+#if STN_VECTOR_BYTES == 32
+STN_INLINE __m256i stn_word_mask(size_t bytes) {
+    return _mm256_cmpgt_epi32(_mm256_set1_epi32((int)bytes),
+                              _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
+}
+#endif
+
+// `whole` and `element` are the constant sizes of the vector and of one lane.
+STN_INLINE void stn_load_part(void *vector, const void *from, size_t whole, size_t element,
+                              int64_t count) {
+    size_t bytes = (size_t)count * element;
+#if STN_VECTOR_BYTES == 32
+    if (element >= 4) {
+        __m256i words = _mm256_maskload_epi32(from, stn_word_mask(bytes));
+        memcpy(vector, &words, whole);
+        return;
+    }
+#endif
+    if (bytes < whole)
+        memcpy(vector, from, bytes);
+    else
+        memcpy(vector, from, whole);
+}
+
+// A masked store is slow on some processors, so a whole vector does without.
+STN_INLINE void stn_store_part(void *to, const void *vector, size_t whole, size_t element,
+                               int64_t count) {
+    size_t bytes = (size_t)count * element;
+    if (bytes >= whole) {
+        memcpy(to, vector, whole);
+        return;
+    }
+#if STN_VECTOR_BYTES == 32
+    if (element >= 4) {
+        __m256i words = {0};
+        memcpy(&words, vector, whole);
+        _mm256_maskstore_epi32(to, stn_word_mask(bytes), words);
+        return;
+    }
+#endif
+    memcpy(to, vector, bytes);
+}
 #endif
 
 // The vector `by` elements from an aligned one, for full-width vectors of 4 or 8 bytes an element
@@ -120,26 +165,6 @@ STN_INLINE int64_t stn_lane_of(int64_t bound, int64_t index) {
                                  ((by) + lanes) % lanes * (16 / lanes)))
 #else
 #define STN_LOAD_SHIFTED(Vector, from, by) STN_LOAD(Vector, (from) + (by))
-#endif
-
-// For full-width vectors.
-#if defined(STN_X86) && defined(__FMA__)
-#define STN_FMA_vf32(a, b, c) ((vf32)STN_X86(fmadd_ps)(a, b, c))
-#define STN_FMA_vf64(a, b, c) ((vf64)STN_X86(fmadd_pd)(a, b, c))
-#elif defined(__ARM_FEATURE_FMA)
-#define STN_FMA_vf32(a, b, c) STN_EACH_LANE(vf32, fmaf((a)[lane], (b)[lane], (c)[lane]))
-#define STN_FMA_vf64(a, b, c) STN_EACH_LANE(vf64, fma((a)[lane], (b)[lane], (c)[lane]))
-#else
-#define STN_FMA_vf32(a, b, c) ((a) * (b) + (c))
-#define STN_FMA_vf64(a, b, c) ((a) * (b) + (c))
-#endif
-
-#ifdef STN_X86
-#define STN_SQRT_vf32(a) ((vf32)STN_X86(sqrt_ps)(a))
-#define STN_SQRT_vf64(a) ((vf64)STN_X86(sqrt_pd)(a))
-#else
-#define STN_SQRT_vf32(a) STN_EACH_LANE(vf32, sqrtf((a)[lane]))
-#define STN_SQRT_vf64(a) STN_EACH_LANE(vf64, sqrt((a)[lane]))
 #endif
 
 #endif

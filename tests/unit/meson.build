@@ -8,6 +8,7 @@ unit_tests = {
   'modules': [parser_dep],
   'expr': [ir_dep],
   'sema': [parser_dep, sema_dep],
+  'elementary_math': [runtime_dep],
   'c_text': [bindings_dep],
   'host_names': [bindings_dep],
   'host_binding': [runtime_dep],
