@@ -46,6 +46,7 @@ typedef struct Group {
     // Optional: the same with simpler formulas, which hold from `from` to `to` where those are set.
     struct Group *interior;
     Expr *from[MAX_CHAIN_RANK], *to[MAX_CHAIN_RANK];
+    bool skips_first_step; // of an interior that relies on what earlier steps wrote
 } Group;
 
 // The form of a group that whole blocks run.

@@ -49,7 +49,7 @@ struct Symbol {
     Type type;
     int rank;
     Expr *extents[MAX_RANK];
-    Range range;         // index, counter
+    Range range;         // index, counter; for a value, optional bounds
     Symbol *set;         // index, map entries: the size of the set that they are elements of
     Space *space;        // entries, points
     const Number *data;  // table, in row-major order

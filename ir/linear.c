@@ -157,6 +157,14 @@ static Interval at_corners(Op op, Interval a, Interval b) {
     return result;
 }
 
+// All values that have no more bits than these.
+static Interval same_width(Interval values) {
+    int64_t ones = 0;
+    while (ones < values.most || ~ones > values.least)
+        ones = 2 * ones + 1;
+    return (Interval){values.least < 0 ? ~ones : 0, ones};
+}
+
 static Interval bound_op(const Expr *expr) {
     if (type_is_float(expr->operands[0]->type))
         return anything;
@@ -177,9 +185,15 @@ static Interval bound_op(const Expr *expr) {
     case OP_NEG: return negated;
     case OP_ABS: return a.least > INT64_MIN ? (Interval){0, MAX(a.most, negated.most)} : anything;
     case OP_SIGN: return (Interval){-1, 1};
+    case OP_SHL:
+        return b.least >= 0 && b.most < 63
+                   ? at_corners(OP_MUL, a, (Interval){1, INT64_C(1) << b.most})
+                   : anything;
+    case OP_BITOR:
+    case OP_BITXOR: return same_width(hull(a, b));
     case OP_BITAND:
         if (a.least < 0 && b.least < 0)
-            return anything;
+            return same_width(hull(a, b));
         return (Interval){0,
                           MIN(a.least < 0 ? INT64_MAX : a.most, b.least < 0 ? INT64_MAX : b.most)};
     default: return anything;
@@ -203,8 +217,11 @@ static Interval bound_read(const Expr *read) {
     switch (symbol->kind) {
     case SYMBOL_SIZE:
     case SYMBOL_POINTS: return (Interval){0, MAX_EXTENT};
+    case SYMBOL_VALUE:
     case SYMBOL_INDEX:
     case SYMBOL_COUNTER: {
+        if (!symbol->range.from)
+            return anything;
         int64_t least = symbol->range.from->least;
         int64_t end = symbol->range.to->most;
         return (Interval){least, end > least ? end - 1 : least};

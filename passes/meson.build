@@ -11,6 +11,7 @@ passes_lib = static_library(
     'independence.c',
     'interior/assume.c',
     'interior/interior.c',
+    'interior/narrow.c',
     'lower.c',
     'pipeline.c',
     'pointwise.c',

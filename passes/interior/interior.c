@@ -3,6 +3,7 @@
 #include "ir/linear.h"
 #include "passes/independence.h"
 #include "passes/interior/assume.h"
+#include "passes/interior/narrow.h"
 #include "passes/passes.h"
 
 enum {
@@ -218,10 +219,11 @@ static void split_block(Program *program, Block *block, bool is_journalled, Tall
     *block = result;
 }
 
-static bool specialise_group(Program *program, Group *group) {
+static bool specialise_group(Program *program, const Chain *chain, Group *group) {
     Assumptions assumptions = {group->indices};
     Rewriter rewriter = assuming_rewriter(program, &assumptions);
     Group inner = *group;
+    bool narrows = narrow_reads(chain, &inner, &rewriter);
     inner.writes.count = inner.writes.capacity = 0;
     EACH (write, group->writes) {
         write.value = rewrite_expr(&rewriter, write.value);
@@ -231,17 +233,18 @@ static bool specialise_group(Program *program, Group *group) {
         inner.from[axis] = assumptions.from[axis];
         inner.to[axis] = assumptions.to[axis];
     }
-    if (assumptions.has_assumed)
+    if (assumptions.has_assumed || narrows)
         group->interior = arena_copy(program->arena, &inner, sizeof inner);
-    return assumptions.has_assumed;
+    return group->interior != NULL;
 }
 
 static void find_interiors(Passes *passes, const Kernel *kernel, Action *action) {
     if (action->kind == ACTION_TILED)
         EACH_REF (group, action->chain->groups)
-            if (specialise_group(passes->program, group))
-                remark(passes->report, kernel, group->span,
-                       "its tests of position are left to the edges");
+            if (specialise_group(passes->program, action->chain, group))
+                remark(
+                    passes->report, kernel, group->span,
+                    "whole blocks get a body without tests of position, and with tighter bounds");
     if (action->kind != ACTION_NEST)
         return;
     Tally tally = {0};

@@ -101,11 +101,12 @@ static const char *group_entry(Writer *writer, const Chain *chain, const Group *
     boxes = text(writer, "%s, %s", boxes, box_entry(writer, chain, fast->from, fast->to));
     const char *blocks = define_group(writer->unit, chain, fast, captures, false);
     const char *edges = define_group(writer->unit, chain, group, captures, true);
-    return text(writer, "{%s, %s, %d, %d, %s, %s_writes, %s, {%d, %d}, %d, %s, %s, NULL}", blocks,
-                edges, group->reads.count, group->writes.count,
+    return text(writer, "{%s, %s, %d, %d, %s, %s_writes, %s, {%d, %d}, %d, %s, %d, %s, NULL}",
+                blocks, edges, group->reads.count, group->writes.count,
                 *reads ? text(writer, "%s_reads", table) : "NULL", table, lane_count(writer, fast),
                 chain->rank > 1 ? fast->block[0] : 1, chain->rank > 2 ? fast->block[1] : 1,
-                group_cost(fast), group->is_exact ? "true" : "false", boxes);
+                group_cost(fast), group->is_exact ? "true" : "false", fast->skips_first_step,
+                boxes);
 }
 
 static const char *port_entry(Writer *writer, const Chain *chain, const Port *port) {

@@ -83,7 +83,8 @@ typedef struct {
     int lanes, block[STN_LANE];
     int cost; // vector operations
     bool is_exact;
-    stn_box box, interior; // `blocks` is right only in the latter
+    int first_block_step;  // `blocks` is right only from this step on,
+    stn_box box, interior; // and only in the interior
     stn_probe *probe;
 } stn_group;
 

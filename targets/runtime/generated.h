@@ -5,6 +5,8 @@
 #include "targets/runtime/chain.h"
 #include "targets/runtime/nest.h"
 #include "targets/runtime/vector.h"
+#include "targets/runtime/vector_integers.h"
+#include "targets/runtime/vector_math.h"
 
 // Whether a name is used is the program's business, and no cause for a warning.
 #define STN_LOCAL __attribute__((unused))

@@ -280,6 +280,10 @@ static void stn_compute(const stn_tile *tile, const stn_job *job, stn_box box, b
         box.from[STN_LANE] &= -lanes;
         box.to[STN_LANE] = stn_round_up(box.to[STN_LANE], lanes);
     }
+    if (step < group->first_block_step) {
+        group->edges(captured, tile->views, job->places, &box, step);
+        return;
+    }
     stn_box blocks;
     for (int axis = 0; axis < STN_AXES; axis++) {
         int64_t from = stn_max(box.from[axis], group->interior.from[axis]);
