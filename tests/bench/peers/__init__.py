@@ -18,4 +18,6 @@ class Peer:
 
 PEERS = {
     "c": Peer("plain C", "bench.peers.plain_c"),
+    "devito": Peer("Devito", "bench.peers.with_devito", "devito"),
+    "halide": Peer("Halide", "bench.peers.with_halide", "halide"),
 }

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-// The rows of a cache block. A thread streams a block through its slab of planes.
+// The rows of a cache block. In 3-D, a thread streams a block through its slab of planes.
 enum { BLOCK_ROWS = 16 };
 
 static inline long least(long a, long b) {

@@ -12,19 +12,27 @@ static void relax_stretch(const double *up, double *row, const double *down, lon
         row[i] = left = settled[i] + ninth * left;
 }
 
-// A pipeline: threads take rows in turn, and each stays two stretches behind the row above.
+// The points of a block of rows whose i + j lies in [start, start + width).
+static void relax_tile(long ny, long nx, double a[][nx], long first, long start, long width) {
+    for (long j = first; j < least(first + BLOCK_ROWS, ny - 1); j++) {
+        long i = start - j > 1 ? start - j : 1, end = least(start - j + width, nx - 1);
+        if (i < end)
+            relax_stretch(&a[j - 1][i], &a[j][i], &a[j + 1][i], end - i);
+    }
+}
+
+// A pipeline: threads take blocks of rows in turn, and a skewed tile waits for the one above it.
 void relax(long ny, long nx, double a[][nx], long steps) {
-    enum { STRETCHES = 8 };
-    long width = (nx - 2 + STRETCHES - 1) / STRETCHES;
-#pragma omp parallel
+    // Short rows take less time to relax than to hand over.
+    long tiles = nx < 1024 ? 1 : 16;
+    long width = (ny + nx) / tiles + 1, blocks = (ny - 2 + BLOCK_ROWS - 1) / BLOCK_ROWS;
+#pragma omp parallel if (tiles > 1)
     for (long t = 0; t < steps; t++)
 #pragma omp for schedule(static, 1) ordered(2)
-        for (long j = 1; j < ny - 1; j++)
-            for (long s = 0; s < STRETCHES; s++) {
-#pragma omp ordered depend(sink : j - 1, s) depend(sink : j - 1, s + 1)
-                long i = 1 + s * width, count = least(width, nx - 1 - i);
-                if (count > 0)
-                    relax_stretch(&a[j - 1][i], &a[j][i], &a[j + 1][i], count);
+        for (long block = 0; block < blocks; block++)
+            for (long tile = 0; tile < tiles; tile++) {
+#pragma omp ordered depend(sink : block - 1, tile)
+                relax_tile(ny, nx, a, 1 + block * BLOCK_ROWS, tile * width, width);
 #pragma omp ordered depend(source)
             }
 }
