@@ -10,6 +10,7 @@ passes_lib = static_library(
     'hoist.c',
     'independence.c',
     'interior/assume.c',
+    'interior/cases.c',
     'interior/interior.c',
     'interior/narrow.c',
     'lower.c',

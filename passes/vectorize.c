@@ -18,6 +18,8 @@ static int widest(const Group *group, Expr *expr, GHashTable *seen) {
     Op op = OP_NONE;
     Expr *bound = NULL;
     int bytes = bytes_needed(expr);
+    if (expr->kind == EXPR_READ && varies_by_lane(group, expr)) // it is loaded as it lies in memory
+        bytes = MAX(bytes, type_info[expr->type].bytes);
     if (!varies_by_lane(group, expr) || expr->kind == EXPR_READ ||
         as_lane_test(group, expr, &op, &bound))
         return bytes;

@@ -83,7 +83,8 @@ bool make_wavefront(Nest *nest, const PerfectNest *loops, const Contents *conten
             return false;
         skew = MAX(skew, own);
     }
-    nest->skew = (int)skew;
+    // One more than the least, so that the points of one time do not wait for one another.
+    nest->skew = (int)++skew;
     for (int axis = 0; axis < 2; axis++)
         nest->counts[axis] = range_size(&loops->indices.items[axis]->range);
     Expr *times = expr_binary(

@@ -54,6 +54,8 @@ static bool assume_no_less_than_zero(Assumptions *assumptions, Expr *slack) {
     EACH (index, assumptions->indices)
         if (symbols_contain(rest->varying, index))
             return false;
+    if (!assumptions->holds && !expr_is_closed(rest))
+        return false;
     if (position >= 0)
         bound_index(assumptions, position, factor, rest);
     else if (assumptions->holds)

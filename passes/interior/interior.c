@@ -3,6 +3,7 @@
 #include "ir/linear.h"
 #include "passes/independence.h"
 #include "passes/interior/assume.h"
+#include "passes/interior/cases.h"
 #include "passes/interior/narrow.h"
 #include "passes/passes.h"
 
@@ -220,7 +221,9 @@ static void split_block(Program *program, Block *block, bool is_journalled, Tall
 }
 
 static bool specialise_group(Program *program, const Chain *chain, Group *group) {
-    Assumptions assumptions = {group->indices};
+    // A test along the lanes is a cheap mask, where an edge would cost a vector in each row.
+    split_into_cases(program, group);
+    Assumptions assumptions = {{group->indices.items, group->indices.count - 1}};
     Rewriter rewriter = assuming_rewriter(program, &assumptions);
     Group inner = *group;
     bool narrows = narrow_reads(chain, &inner, &rewriter);

@@ -61,7 +61,8 @@ typedef struct {
 static Summary summarize(const Array *array) {
     bool is_float = element_is_float(array->type);
     stn_scalar least = array_get(array, 0).value, greatest = least;
-    long double total = 0;
+    double total = 0;
+    double lost = 0; // to rounding, so that the mean of billions of elements stays accurate
     for (int64_t element = 0; element < array->count; element++) {
         stn_scalar value = array_get(array, element).value;
         if (is_float && isnan(value.f))
@@ -70,9 +71,12 @@ static Summary summarize(const Array *array) {
             least = value;
         if (is_float ? value.f > greatest.f : value.i > greatest.i)
             greatest = value;
-        total += is_float ? value.f : (double)value.i;
+        double term = is_float ? value.f : (double)value.i;
+        double sum = total + term;
+        lost += isfinite(sum) ? (total - sum) + term : 0;
+        total = sum;
     }
-    return (Summary){least, greatest, (double)(total / array->count)};
+    return (Summary){least, greatest, (total + lost) / (double)array->count};
 }
 
 static void print_field(const char *name, const Array *array) {

@@ -42,7 +42,11 @@ runtime_sources = files(
   'tile_plan.c',
   'tile_shape.c',
   'tile_copy.c',
+  'tile_ghosts.c',
   'tile_points.c',
+  'tile_prefetch.c',
+  'tile_task.c',
+  'tile.c',
   'tile_walk.c',
 )
 runtime_embedded = runtime_headers + runtime_sources

@@ -2,7 +2,8 @@
 #include "targets/runtime/host.h"
 #include "targets/runtime/walker.h"
 
-#include <unistd.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 enum {
     STN_MAX_DEPTH = 64,
@@ -16,6 +17,7 @@ enum {
 #define STN_SHARED_CACHE_BYTE_COST 0.04
 #define STN_CALL_COST 60.0
 #define STN_ROW_COST 15.0
+#define STN_BARRIER_COST 1500.0
 #define STN_BLOCK_COST 4000.0
 
 // What one step asks of one point.
@@ -30,12 +32,16 @@ typedef struct {
     int64_t steps;
 } stn_model;
 
-static int64_t stn_cache_bytes(int level) {
-    long bytes = 0;
-#ifdef _SC_LEVEL2_CACHE_SIZE
-    bytes = sysconf(level == 2 ? _SC_LEVEL2_CACHE_SIZE : _SC_LEVEL3_CACHE_SIZE);
-#endif
-    return bytes > 0 ? bytes : level == 2 ? 512 << 10 : 8 << 20;
+// sysconf would give the sum of all third-level caches in a package, where a core can use only one.
+static __attribute__((cold)) int64_t stn_cache_bytes(const char *path, int64_t usual) {
+    char text[32] = "";
+    FILE *file = fopen(path, "re");
+    if (file) {
+        (void)!fgets(text, sizeof text, file);
+        fclose(file);
+    }
+    int64_t kilobytes = strtoll(text, NULL, 10);
+    return kilobytes > 0 ? kilobytes << 10 : usual;
 }
 
 static void stn_measure_step(stn_model *model, const stn_plan *plan) {
@@ -59,8 +65,10 @@ static void stn_measure_step(stn_model *model, const stn_plan *plan) {
 static void stn_measure_machine(stn_context *context, stn_model *model, double points) {
     stn_schedule *schedule = stn_context_schedule(context);
     if (schedule->own_cache_bytes == 0) {
-        schedule->own_cache_bytes = stn_cache_bytes(2);
-        schedule->shared_cache_bytes = stn_cache_bytes(3);
+        schedule->own_cache_bytes =
+            stn_cache_bytes("/sys/devices/system/cpu/cpu0/cache/index2/size", 512 << 10);
+        schedule->shared_cache_bytes =
+            stn_cache_bytes("/sys/devices/system/cpu/cpu0/cache/index3/size", 8 << 20);
     }
     model->own_cache = 0.6 * (double)schedule->own_cache_bytes;
     model->shared_cache = 0.5 * (double)schedule->shared_cache_bytes;
@@ -167,6 +175,33 @@ static int stn_deepest(const stn_model *model, int64_t wanted) {
     return (int)stn_max(1, stn_min(stn_min(wanted, model->steps), (int64_t)(STN_MAX_HALO / reach)));
 }
 
+// Each thread must have the planes that its ghost planes copy, in every layer.
+static bool stn_can_share(const stn_plan *plan, int threads) {
+    int64_t share = plan->extent[STN_PLANE] / threads;
+    for (const stn_layer *layer = plan->chain->layers;
+         layer < plan->chain->layers + plan->chain->layer_count; layer++)
+        if (share < 4 + layer->ghost_width[STN_PLANE] + 1 + plan->extent[STN_PLANE] -
+                        layer->extent[STN_PLANE])
+            return false;
+    return threads > 1;
+}
+
+static double stn_shared_cost(const stn_model *model, const stn_plan *plan,
+                              const stn_tiling *tiling) {
+    double points = (double)plan->extent[STN_PLANE] * (double)plan->extent[STN_ROW] *
+                    (double)plan->extent[STN_LANE];
+    double rings = points * model->ring_bytes;
+    if (!stn_can_share(plan, tiling->threads) || rings > model->shared_cache / 2)
+        return INFINITY;
+    stn_model resident = *model;
+    resident.ring_bytes = 0;
+    double spill = rings > model->own_cache * tiling->threads
+                       ? STN_SHARED_CACHE_BYTE_COST * model->touched_bytes
+                       : 0;
+    return (stn_tiling_cost(&resident, plan, tiling) + spill) / tiling->threads +
+           STN_BARRIER_COST * (plan->chain->group_count + 2.0 / tiling->depth) / points;
+}
+
 static void stn_search(const stn_model *model, const stn_plan *plan, const stn_schedule *forced,
                        stn_tiling *best) {
     stn_tiling trial = *best;
@@ -177,12 +212,22 @@ static void stn_search(const stn_model *model, const stn_plan *plan, const stn_s
         int64_t blocks = (model->steps - 1) / depth + 1;
         trial.depth = forced->depth ? depth : (int)((model->steps - 1) / blocks + 1);
         stn_search_shapes(model, plan, forced, trial, best, &best_cost);
+        // One tile that spans the grid can be asked for, and then the threads share it.
+        bool is_whole =
+            forced->width >= plan->extent[STN_LANE] &&
+            forced->height >= plan->extent[plan->chain->rank == 3 ? STN_ROW : STN_PLANE];
+        double cost = stn_shared_cost(model, plan, &trial);
+        if (is_whole ? isfinite(cost) : cost < best_cost && !forced->width && !forced->height) {
+            best_cost = is_whole ? 0 : cost;
+            *best = trial;
+            best->is_shared = true;
+        }
     }
 }
 
 static int stn_batch_planes(const stn_plan *plan) {
     const stn_chain *chain = plan->chain;
-    int batch = 1;
+    int batch = chain->rank == 3 ? 2 : 1;
     for (int g = 0; g < chain->group_count; g++)
         batch = (int)stn_max(batch, chain->groups[g].block[STN_PLANE]);
     // Small planes are taken many at a time, or the walker would cost more than the work.
@@ -214,5 +259,9 @@ int stn_choose_tiling(stn_context *context, stn_plan *plan, int64_t steps, stn_t
     stn_measure_machine(context, &model, points);
     tiling->threads = chain->uses_threads && !is_small ? stn_threads(context) : 1;
     stn_search(&model, plan, forced, tiling);
+    // Where computing is the smaller part, a plain copy at full speed is the best prefetch.
+    tiling->prefetches =
+        model.byte_cost == STN_MEMORY_BYTE_COST && !tiling->is_shared &&
+        tiling->depth * model.operations * STN_OPERATION_COST > model.read_bytes * model.byte_cost;
     return STN_OK;
 }

@@ -58,6 +58,11 @@ typedef struct {
 typedef struct {
     int64_t size[STN_AXES], count[STN_AXES]; // of tiles
     int depth, threads;
+    // The grid fits the caches and is one tile, which all threads run together, waiting for one
+    // another after each job where they would otherwise recompute an overlap.
+    bool is_shared;
+    bool prefetches;
+
     int batch; // planes that a job runs at a time
 } stn_tiling;
 
@@ -66,8 +71,45 @@ typedef struct {
     stn_box region; // in which its results are needed, ghost cells included
     stn_box box;    // the part of that which it computes
     bool rounds_out, copies_priors, has_ghosts;
-    char *frame; // what a load reads next
+    char *frame; // of a load, if it has one
 } stn_task;
+
+enum { STN_CACHE_LINE = 64 };
+
+// One block of steps over all tiles.
+typedef struct {
+    stn_context *context;
+    stn_plan plan;
+    stn_tiling tiling;
+    int64_t first_step;
+    int lanes;              // the most of any group
+    int margin[STN_AXES];   // how far beyond the grid a group can read
+    int64_t ring[STN_AXES]; // the planes, rows and elements that a tile spans
+
+    int64_t frame_bytes; // of one tile
+    char *frames;
+} stn_walk;
+
+// The prefetcher's place in the next planes.
+typedef struct {
+    int64_t front;
+    double lines_per_point; // to fetch for each point that is computed
+    int load;
+    stn_box box; // what is left of that load
+    int64_t row, bytes;
+    const char *next;
+} stn_ahead;
+
+// One thread's state for the tile that it is in.
+typedef struct {
+    const stn_walk *walk;
+    stn_box owned;
+    stn_task *tasks;
+    stn_view *views;
+    char *rings;
+    int64_t points_per_plane; // that all jobs compute
+    stn_ahead ahead;
+} stn_tile;
 
 // tile_plan.c
 
@@ -86,13 +128,44 @@ STN_INTERNAL void stn_copy_box(const stn_view *to, const stn_view *from, const s
 // The same for the part of `box` that is outside `hole`.
 STN_INTERNAL void stn_copy_around(const stn_view *to, const stn_view *from, stn_box box,
                                   const stn_box *hole, int bytes);
-// Brings a box of a field into a ring, or, if `ring` is NULL, only saves its frame. Points outside
-// `owned` go through `*frame` if that is set, and advance it.
-STN_INTERNAL void stn_load_box(const stn_view *ring, const stn_view *field, const stn_layer *layer,
-                               const stn_box *box, const stn_box *owned, char **frame);
+// Brings some planes of a load into a ring, taking the points outside `owned` from the frame if it
+// has one. With no ring, it saves that frame.
+STN_INTERNAL void stn_load_planes(const stn_view *ring, const stn_view *field,
+                                  const stn_layer *layer, const stn_task *load,
+                                  const stn_box *owned, int64_t from, int64_t to);
+
+// tile_ghosts.c
+
 // Fills the ghost cells in `region` that fall due when the planes from..to are done.
 STN_INTERNAL void stn_fill_ghosts(const stn_view *ring, const stn_layer *layer,
                                   const stn_box *region, int64_t from, int64_t to);
+
+// tile_prefetch.c
+
+// Aims the prefetcher at the batch of planes from `front` on.
+STN_INTERNAL void stn_look_ahead(stn_tile *tile, int64_t front);
+// Fetches the share of those that goes with computing so many points.
+STN_INTERNAL void stn_prefetch_for(stn_tile *tile, int64_t points);
+
+// tile_task.c
+
+STN_INTERNAL void stn_run_task(stn_tile *tile, const stn_job *job, stn_task *task, int64_t from,
+                               int64_t to);
+
+// tile.c
+
+STN_INTERNAL stn_view stn_ring_layout(const stn_walk *walk, const stn_place *ring);
+STN_INTERNAL int64_t stn_tile_state_bytes(const stn_plan *plan);
+// The part of a box in which a layer has values of its own, or, if it is loaded, takes them from
+// its field.
+STN_INTERNAL stn_box stn_inside(const stn_chain *chain, const stn_layer *layer, const stn_box *box,
+                                bool is_loaded);
+STN_INTERNAL void stn_save_frames(const stn_walk *walk, int thread, int64_t number);
+// Returns the number of points that it evaluates.
+STN_INTERNAL int64_t stn_run_tile(const stn_walk *walk, int thread, int64_t number);
+
+// The same for one thread of a team that shares the only tile.
+STN_INTERNAL int64_t stn_share_tile(const stn_walk *walk, int thread, int threads);
 
 // tile_points.c
 
@@ -108,6 +181,22 @@ STN_INLINE char *stn_address(const stn_view *view, int64_t plane, int64_t row, i
     return (char *)((intptr_t)stn_row(view, plane, row) + index * bytes); // NOLINT
 }
 
+// Evenly spaced rows of a box: those of one plane or, if that has only one, of several planes.
+typedef struct {
+    int64_t rows, step, planes;
+} stn_sheet;
+
+STN_INLINE stn_sheet stn_sheet_at(const stn_view *view, const stn_box *box, int64_t plane) {
+    int64_t rows = box->to[STN_ROW] - box->from[STN_ROW];
+    if (rows > 1)
+        return (stn_sheet){rows, view->row_bytes, 1};
+    int64_t slot = plane - view->first;
+    int64_t planes = box->to[STN_PLANE] - plane;
+    if (slot < view->planes && slot + planes > view->planes)
+        planes = view->planes - slot;
+    return (stn_sheet){planes, view->plane_bytes, planes};
+}
+
 STN_INLINE bool stn_has_rule(const stn_layer *layer, int axis, stn_rule least, stn_rule most) {
     const uint8_t *rules = layer->rules[axis];
     return (rules[0] >= least && rules[0] <= most) || (rules[1] >= least && rules[1] <= most);
@@ -121,6 +210,16 @@ STN_INLINE bool stn_reflects(const stn_layer *layer, int axis) {
 // Indices outside the layer stand for those a period away.
 STN_INLINE bool stn_wraps(const stn_chain *chain, const stn_layer *layer, int axis) {
     return chain->periodic[axis] || stn_has_rule(layer, axis, STN_PERIODIC, STN_PERIODIC);
+}
+
+STN_INLINE const stn_layer *stn_job_layer(const stn_plan *plan, const stn_job *job, int write) {
+    return plan->values[job->values[job->group ? job->group->read_count + write : 0]].layer;
+}
+
+STN_INLINE stn_box stn_planes_of(stn_box box, int64_t from, int64_t to) {
+    box.from[STN_PLANE] = stn_max(box.from[STN_PLANE], from);
+    box.to[STN_PLANE] = stn_min(box.to[STN_PLANE], to);
+    return box;
 }
 
 STN_INLINE int64_t stn_volume(const stn_box *box) {

@@ -1,0 +1,140 @@
+"""Holds each optimisation in place, by what `explain` says and by counts from real runs."""
+
+import math
+from pathlib import Path
+
+import pytest
+
+PROGRAMS = Path(__file__).parent / "bench" / "programs"
+
+
+@pytest.fixture(scope="module")
+def explain(stnc):
+    return lambda name, *options: stnc("explain", PROGRAMS / f"{name}.stn", *options).stdout
+
+
+@pytest.fixture(scope="module")
+def count(stnc):
+    def run(name, *arguments):
+        done = stnc("run", PROGRAMS / f"{name}.stn", *arguments, "--count", "--threads=2")
+        return {key: int(value) for key, value in (s.split(": ") for s in done.stderr.splitlines())}
+
+    return run
+
+
+def test_hdiff_is_one_pass_with_no_temporary(explain, count):
+    assert "in all, 1 pass and no full-size temporary" in explain("hdiff")
+    assert "24 bytes" in explain("hdiff")
+    counts = count("hdiff", "nk=10", "nj=100", "ni=200", "padded=1", "coefficient=1")
+    points = 10 * 100 * 200
+    assert counts["passes"] == 1
+    assert counts["evaluations"] == points
+    assert counts["moved_bytes"] == 8 * (10 * 104 * 204 + 2 * points)
+    assert counts["field_bytes"] == 0
+    assert counts["scratch_bytes"] < 8 * points / 4
+
+
+@pytest.mark.parametrize("steps", [1, 2, 7])
+def test_wave3d_lives_in_its_two_buffers(explain, count, steps):
+    assert "2 buffers stepped in place" in explain("wave3d")
+    assert "no full-size temporary" in explain("wave3d")
+    shape = (400, 160, 160)
+    sizes = [f"{name}={extent}" for name, extent in zip(("nz", "ny", "nx"), shape, strict=True)]
+    counts = count("wave3d", *sizes, "c=0.1", f"steps={steps}")
+    assert counts["field_bytes"] == 0
+    assert counts["scratch_bytes"] < 4 * math.prod(shape)
+
+
+def test_wave3d_needs_no_third_buffer_without_tiles_either(explain, count):
+    assert "`next` is written over `previous`" in explain("wave3d", "--no-tile")
+    arguments = ("nz=9", "ny=20", "nx=30", "c=0.1", "steps=4", "--no-tile")
+    assert count("wave3d", *arguments)["field_bytes"] == 0
+    assert count("wave3d", *arguments, "--no-fold")["field_bytes"] == 4 * 9 * 20 * 30
+
+
+def test_heat2d_is_tiled_in_time(explain, count):
+    assert "line 6: tiled in time" in explain("heat2d")
+    points, steps = 4096 * 4096, 32
+    counts = count("heat2d", "ny=4096", "nx=4096", f"steps={steps}")
+    assert counts["passes"] <= steps / 8
+    assert points * steps <= counts["evaluations"] < 1.1 * points * steps
+    assert counts["moved_bytes"] < 8 * points * steps / 6
+    assert counts["field_bytes"] == 0
+    assert counts["scratch_bytes"] < 4 * points / 4
+
+
+def test_without_time_tiles_each_step_is_a_pass(count):
+    counts = count("heat2d", "ny=300", "nx=300", "steps=12", "--no-time-tile")
+    assert counts["passes"] == 12
+    assert counts["evaluations"] == 12 * 300 * 300
+
+
+def test_tiles_recompute_exactly_their_overlap(count):
+    counts = count("heat2d", "ny=10", "nx=200", "steps=3", "--tile=100x10", "--depth=3")
+    # Each of two tiles goes 2, 1 and 0 columns into the other.
+    assert counts["evaluations"] == 10 * (3 * 200 + 2 * (2 + 1))
+    assert counts["passes"] == 1
+
+
+def test_the_first_sample_is_tiled_in_time(stnc):
+    sample = Path(__file__).parent.parent / "samples" / "heat2d.stn"
+    assert ": tiled in time" in stnc("explain", sample).stdout
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "heat3d",
+        "seismic",
+        "shoc",
+        "hotspot",
+        "acoustic",
+        "gray_scott",
+        "maxwell",
+        "lattice_boltzmann",
+        "life",
+    ],
+)
+def test_stepped_programs_are_tiled_in_time(explain, name):
+    text = explain(name)
+    assert ": tiled in time" in text
+    assert "not tiled in time" not in text
+
+
+def test_columns_of_vadv_stay_in_the_cache(explain, count):
+    assert "2 fields shrink to one slab" in explain("vadv")
+    fields = [f"{name}=0.01" for name in ("u_stage", "u", "slow", "w")]
+    counts = count("vadv", "nk=8", "nj=300", "ni=50", *fields)
+    assert (counts["passes"], counts["field_bytes"]) == (1, 0)
+
+
+def test_srad_fuses_its_stages_and_its_sums(count):
+    counts = count("srad", "ny=100", "nx=100", "image=1", "steps=3")
+    assert (counts["passes"], counts["field_bytes"]) == (2 * 3, 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "remark"),
+    [
+        ("life", "vectors with 8-bit lanes"),
+        ("acoustic", "vectors with 32-bit lanes"),
+        ("heat2d", "4 rows at a time"),
+        ("seidel", "a wavefront over `j` and `i`, skewed by 2"),
+        ("shock", "the index `i` moves inside the sweep"),
+        ("pooling", "2 stages run together along `j`"),
+        ("geodesic", "1 loop split from the edges"),
+    ],
+)
+def test_a_pass_fires(explain, name, remark):
+    assert remark in explain(name)
+
+
+def test_a_pass_that_declines_says_why(explain):
+    assert "not tiled in time, because of line 17: the loop carries `time`" in explain("shock")
+
+
+def test_the_ir_prints_after_every_pass(stnc, explain):
+    passes = {line.split()[0] for line in explain("maxwell", "-O0").splitlines()[1:]}
+    assert {"fuse", "tile", "vectorize"} <= passes
+    for name in passes | {"check", "lower"}:
+        assert explain("maxwell", f"--ir={name}").startswith("kernel fdtd(inout hz")
