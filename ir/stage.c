@@ -11,11 +11,12 @@ Program *program_new(Arena *arena) {
 }
 
 Stmt *stmt_write(Span span, Symbol *cell, Expr *const *subscripts, Op combiner, Expr *value) {
+    g_assert(subscripts || cell->rank == 0);
     Arena *arena = cell->program->arena;
     Type type = combiner == OP_NONE ? cell->type : type_promote(cell->type, value->type);
     Stmt *write = NEW(arena, Stmt, .kind = STMT_WRITE, .span = span, .cell = cell,
                       .combiner = combiner, .value = expr_convert(value, type));
-    for (int axis = 0; axis < cell->rank; axis++)
+    for (int axis = 0; subscripts && axis < cell->rank; axis++)
         PUSH(arena, write->subscripts, subscripts[axis]);
     return write;
 }

@@ -101,7 +101,7 @@ static void verify_stmt(Verifier *verifier, const Stmt *stmt) {
         verifier_define(verifier, stmt->cell);
     if (stmt->cell)
         verify_use(verifier, stmt->cell);
-    if (stmt->kind == STMT_WRITE)
+    if (stmt->kind == STMT_WRITE && stmt->cell)
         verify_that(verifier,
                     stmt->subscripts.count == stmt->cell->rank &&
                         stmt_stored_value(stmt)->type == stmt->cell->type,

@@ -87,6 +87,7 @@ static Symbols temporaries_like(Frame *frame, Symbols models) {
 }
 
 static void move_all(Frame *frame, Symbols targets, Symbols sources) {
+    g_assert(targets.count == sources.count);
     for (int i = 0; i < targets.count; i++) {
         Symbol *source = sources.items[i];
         emit(frame,
@@ -98,6 +99,7 @@ static void move_all(Frame *frame, Symbols targets, Symbols sources) {
 
 // Ends an iteration: all that the loop's regions hold is released, and its variables are set anew.
 static void carry(Frame *frame, Exprs values) {
+    g_assert(frame->loop);
     Symbols next = temporaries_like(frame, frame->loop->carried);
     pass_all(frame, next, values, (Symbols){0});
     for (const Frame *inside = frame; inside; inside = inside->outer)

@@ -85,9 +85,11 @@ static void thread_nest(Passes *passes, const Kernel *kernel, const Action *acti
     if (index) {
         split_at(nest, &contents, index);
         remark(passes->report, kernel, action->span, "threads share the index `%s`", index->name);
-    } else if (!has_order && make_wavefront(nest, &loops, &contents)) {
+    } else if (!has_order && loops.indices.count > 1 && make_wavefront(nest, &loops, &contents)) {
+        const char *rows = loops.indices.items[0]->name;
+        const char *columns = loops.indices.items[1]->name;
         remark(passes->report, kernel, action->span, "a wavefront over `%s` and `%s`, skewed by %d",
-               loops.indices.items[0]->name, loops.indices.items[1]->name, nest->skew);
+               rows, columns, nest->skew);
     } else {
         remark(passes->report, kernel, action->span, "one thread: %s",
                obstacle ? arena_printf(passes->arena, "iterations meet in `%s`", obstacle->name)

@@ -73,7 +73,7 @@ static Block skewed_loops(Nest *nest, const PerfectNest *loops) {
 }
 
 bool make_wavefront(Nest *nest, const PerfectNest *loops, const Contents *contents) {
-    if (loops->indices.count < 2 || !loops->is_plain || !range_is_box(loops->indices.items[0]) ||
+    if (!loops->is_plain || !range_is_box(loops->indices.items[0]) ||
         !range_is_box(loops->indices.items[1]))
         return false;
     int64_t skew = 0;

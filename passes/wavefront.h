@@ -9,7 +9,7 @@
 #include "ir/loop.h"
 #include "passes/independence.h"
 
-// Returns whether the nest is such a sweep; if so it is rewritten.
+// `loops` has two indices or more. Returns whether the nest is such a sweep; if so it is rewritten.
 bool make_wavefront(Nest *nest, const PerfectNest *loops, const Contents *contents);
 
 #endif

@@ -115,6 +115,7 @@ static Context enter_function(Checker *checker, Span span, const Function *funct
     enter_function_scope(checker, function->scope);
     for (int i = 0; i < ast->parameters.count; i++) {
         const AstParameter *parameter = &ast->parameters.items[i];
+        g_assert(taken[i] < 0 || arguments.items);
         Value value =
             taken[i] < 0 ? evaluate(checker, parameter->fallback) : arguments.items[taken[i]].value;
         declare(checker, parameter->name, pin_value(checker, span, value));

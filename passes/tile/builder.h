@@ -37,7 +37,7 @@ bool changes_by_step(const Builder *builder, Expr *expr);
 int layer_of(Builder *builder, Components *components, int component);
 int new_layer(Builder *builder, const Symbol *field);
 // Gives a layer the rule that one of its readers needs.
-void want_ghosts(Builder *builder, Span span, int layer, int axis, const End ends[2], int width);
+void want_ghosts(Builder *builder, Span span, int number, int axis, const End ends[2], int width);
 
 void add_group(Builder *builder, const Node *stage);
 // Whether a value that the loop carries only collects what receivers measure at each step.

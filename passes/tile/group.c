@@ -135,7 +135,7 @@ static Expr *rewrite_read(Rewriter *rewriter, Expr *expr) {
                "it divides by an integer that only a guard keeps from 0");
     if (expr->kind != EXPR_READ || expr->count == 0)
         return NULL;
-    int offsets[MAX_CHAIN_RANK];
+    int offsets[MAX_CHAIN_RANK] = {0};
     Components *components = components_of(builder, expr->symbol);
     int component =
         components ? component_at(expr->symbol, expr->operands, builder->chain->rank) : -1;

@@ -13,6 +13,7 @@ enum { DIVISION_COST = 8, FUNCTION_COST = 200 };
 static const char *by_axis(Writer *writer, const Chain *chain, const char *const *items,
                            const char *absent) {
     const char *all[STN_AXES] = {absent, absent, absent};
+    g_assert(chain->rank <= MAX_CHAIN_RANK);
     for (int axis = 0; axis < chain->rank; axis++)
         all[walker_axis(chain, axis)] = items[axis];
     return text(writer, "{%s, %s, %s}", all[0], all[1], all[2]);

@@ -35,7 +35,7 @@ static Stores block_stores(Arena *arena, const Group *group, const int *block) {
                 expr_offset(expr_of(group->indices.items[axis]), axis == rank - 1 ? 0
                                                                  : axis == 0      ? copy / rows
                                                                                   : copy % rows);
-        Rewriter rewriter = rewriter_new(store.at[0]->program);
+        Rewriter rewriter = rewriter_new(LAST(group->indices)->program);
         for (int axis = 0; axis < rank; axis++)
             rewriter_replace(&rewriter, expr_of(group->indices.items[axis]), store.at[axis]);
         EACH (write, group->writes) {

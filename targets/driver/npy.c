@@ -96,7 +96,7 @@ static bool widen(Array *array, const NpyHeader *header, GError **error) {
         else if (type == STN_F64)
             value.f = (double)(uint64_t)value.i;
         else if (type == STN_I16)
-            value.i = (int8_t)value.i;
+            value.i = (value.i ^ 0x80) - 0x80; // a signed byte
         else if (header->bytes == 4)
             value.i = (uint32_t)value.i;
         array_set(array, element, value);

@@ -5,9 +5,6 @@
 #include "targets/runtime/host.h"
 #include "targets/runtime/kernel.h"
 
-// Off the path of a repeated call. Such code is compiled for size, which is also quicker.
-#define STN_COLD __attribute__((cold))
-
 // No array spans more, which leaves room to add a few spans without overflow.
 #define STN_MAX_BYTES (INT64_C(1) << 58)
 

@@ -52,9 +52,8 @@ typedef struct {
 } stn_message_part;
 
 // Records the failure of a `require`, and returns `status`.
-STN_INTERNAL __attribute__((cold)) int stn_fail_with(stn_context *context, int status,
-                                                     const char *place,
-                                                     const stn_message_part *parts, int count);
+STN_INTERNAL STN_COLD int stn_fail_with(stn_context *context, int status, const char *place,
+                                        const stn_message_part *parts, int count);
 
 // `count` times the extents, or INT64_MAX if that is too large to allocate.
 STN_INLINE int64_t stn_times_extent(int64_t count, int64_t extent) {

@@ -13,6 +13,9 @@
 #define STN_INTERNAL
 #endif
 
+// Off the paths that set the speed. Such code is compiled for size, which is also quicker.
+#define STN_COLD __attribute__((cold))
+
 enum { STN_MAX_RANK = 6 };
 
 typedef enum { STN_F32, STN_F64, STN_U8, STN_I16, STN_U16, STN_I32, STN_I64, STN_BOOL } stn_type;

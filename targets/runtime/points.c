@@ -112,6 +112,7 @@ STN_COLD int stn_list_points(stn_context *context, int space, int64_t *points, i
         return context->status;
     if (!points && context->spaces[space].count > 0)
         return stn_fail(context, STN_ERROR_ARGUMENT, "the place for the points is NULL");
-    stn_write_points(&context->bindings[space], info->rank, points, base);
+    if (points)
+        stn_write_points(&context->bindings[space], info->rank, points, base);
     return STN_OK;
 }

@@ -33,7 +33,7 @@ typedef struct {
 } stn_model;
 
 // sysconf would give the sum of all third-level caches in a package, where a core can use only one.
-static __attribute__((cold)) int64_t stn_cache_bytes(const char *path, int64_t usual) {
+static STN_COLD int64_t stn_cache_bytes(const char *path, int64_t usual) {
     char text[32] = "";
     FILE *file = fopen(path, "re");
     if (file) {

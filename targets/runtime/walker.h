@@ -114,12 +114,12 @@ typedef struct {
 // tile_plan.c
 
 // Lives in the calling thread's plan slot. Returns a status.
-STN_INTERNAL int stn_make_plan(stn_context *context, stn_plan *plan, int depth);
+STN_INTERNAL STN_COLD int stn_make_plan(stn_context *context, stn_plan *plan, int depth);
 
 // tile_shape.c
 
-STN_INTERNAL int stn_choose_tiling(stn_context *context, stn_plan *plan, int64_t steps,
-                                   stn_tiling *tiling);
+STN_INTERNAL STN_COLD int stn_choose_tiling(stn_context *context, stn_plan *plan, int64_t steps,
+                                            stn_tiling *tiling);
 
 // tile_copy.c
 

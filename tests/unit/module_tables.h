@@ -49,7 +49,8 @@
     assert_fails(context, call, STN_ERROR_ARGUMENT, message)
 
 #define assert_values(type, actual, ...)                                                           \
-    ck_assert_mem_eq(actual, LIST(type, __VA_ARGS__), sizeof LIST(type, __VA_ARGS__))
+    ck_assert_msg(memcmp(actual, LIST(type, __VA_ARGS__), sizeof LIST(type, __VA_ARGS__)) == 0,    \
+                  "%s is not {%s}", #actual, #__VA_ARGS__)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(stn_context, stn_context_free)
 

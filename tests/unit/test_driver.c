@@ -194,7 +194,7 @@ START_TEST(a_failed_save_leaves_all_files_as_they_were) {
 
 // `shift` changes its field in place, and adds the schedule's depth to its count.
 START_TEST(trials_start_from_the_same_data_and_notice_other_results) {
-    DriverOptions options = {.words = LIST(const char *, "shift", "u=u.npy", "amount=1", NULL)};
+    DriverOptions options = {.words = (const char *const[]){"shift", "u=u.npy", "amount=1", NULL}};
     g_autoptr(Trials) trials = trials_new(&mesh_module, &options, NULL);
     double seconds;
     ck_assert_int_eq(trials_longest_axis(trials), 3);

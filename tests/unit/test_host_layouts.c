@@ -21,8 +21,10 @@ static stn_field random_view(GRand *random, char *memory) {
 
 static char *address_of(const stn_field *view, int64_t element) {
     int64_t offset = 0;
-    for (int axis = view->rank - 1; axis >= 0; element /= view->shape[axis--])
+    for (int axis = view->rank - 1; axis >= 0; element /= view->shape[axis--]) {
+        g_assert(view->shape[axis] > 0);
         offset += element % view->shape[axis] * view->stride[axis];
+    }
     return (char *)view->data + offset * stn_type_bytes(view->type);
 }
 
