@@ -40,6 +40,8 @@ Contents chain_contents(Arena *arena, const Chain *chain) {
     EACH (group, chain->groups)
         EACH (write, group.writes)
             contents_add_expr(&contents, write.value);
+    EACH (clock, chain->clocks)
+        contents_add_expr(&contents, clock.next);
     EACH_REF (probe, chain->probes) {
         contents_add_block(&contents, (Block){&probe->write, 1});
         for (int axis = 0; axis < chain->rank; axis++)
@@ -48,4 +50,11 @@ Contents chain_contents(Arena *arena, const Chain *chain) {
             contents_add_expr(&contents, probe->index->range.from);
     }
     return contents;
+}
+
+bool tells_step(const Chain *chain, const Symbol *symbol) {
+    EACH (clock, chain->clocks)
+        if (clock.carried == symbol)
+            return true;
+    return symbol == chain->counter;
 }

@@ -65,6 +65,13 @@ typedef struct {
     Stmt *write;       // to `element`, or to the cell of a log
 } Probe;
 
+// A scalar that the loop carries and no field feeds, such as `time += dt`. It runs ahead of the
+// tiles.
+typedef struct {
+    Symbol *carried, *result;
+    Expr *first, *next;
+} Clock;
+
 // Where a layer meets a whole field in memory.
 typedef struct {
     Symbol *field;
@@ -86,6 +93,7 @@ struct Chain {
     LIST(Layer) layers;
     LIST(Group) groups;
     LIST(Probe) probes;
+    LIST(Clock) clocks;
     LIST(Port) ports;
     bool periodic[MAX_CHAIN_RANK];
     // For the body of a `repeat`; else both NULL.
@@ -106,7 +114,9 @@ bool as_lane_test(const Group *group, const Expr *comparison, Op *op, Expr **bou
 const Reach *find_reach(const Group *group, const Symbol *symbol);
 // The formulas of a group, and what is inside them.
 Contents group_contents(const Group *group);
-// The same for all groups and probes.
+// The same for all groups, probes and clocks.
 Contents chain_contents(Arena *arena, const Chain *chain);
+// Whether the symbol is the counter or a clock.
+bool tells_step(const Chain *chain, const Symbol *symbol);
 
 #endif

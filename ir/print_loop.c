@@ -56,6 +56,9 @@ static void print_chain(Printer *printer, const Chain *chain) {
                    show_layer(printer, chain, port.input), show_layer(printer, chain, port.output));
     for (int layer = 0; layer < chain->layers.count; layer++)
         print_ghosts(printer, chain, layer);
+    EACH (clock, chain->clocks)
+        print_line(printer, "the clock %s becomes %s", show_symbol(clock.carried),
+                   show_expr(printer, clock.next));
     EACH_REF (probe, chain->probes)
         print_probe(printer, chain, probe);
     EACH_REF (group, chain->groups) {

@@ -177,3 +177,13 @@ Expr *expr_substitute(Expr *expr, Symbols symbols, Expr *const *values) {
         rewriter_replace(&rewriter, expr_of(symbols.items[i]), values[i]);
     return rewrite_expr(&rewriter, expr);
 }
+
+void define_as(Rewriter *renamer, Nodes *nodes, Span span, Symbol *symbol, Expr *value) {
+    if (symbol->rank == 0) {
+        PUSH(renamer->program->arena, *nodes, node_let(span, symbol, value));
+        return;
+    }
+    if (!value->symbol->home && !value->symbol->is_argument)
+        value->symbol->home = symbol->home;
+    rewriter_rename(renamer, symbol, value->symbol);
+}

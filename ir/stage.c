@@ -59,6 +59,12 @@ Node *stage_of_formula(Span span, Symbol *result, Symbols indices, Expr *value) 
     return stage;
 }
 
+Node *node_let(Span span, Symbol *result, Expr *value) {
+    Node *let = NEW(result->program->arena, Node, .kind = NODE_LET, .span = span, .value = value);
+    PUSH(result->program->arena, let->results, result);
+    return let;
+}
+
 const char *span_place(Arena *arena, Span span) {
     g_autofree char *file = g_path_get_basename(span.source->path);
     return arena_printf(arena, "%s:%d", file, span_line(span));

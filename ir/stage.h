@@ -139,6 +139,7 @@ Program *program_new(Arena *arena);
 Stmt *stmt_write(Span span, Symbol *cell, Expr *const *subscripts, Op combiner, Expr *value);
 // What a write leaves in its element.
 Expr *stmt_stored_value(const Stmt *write);
+Node *node_let(Span span, Symbol *result, Expr *value);
 // A stage that defines `result` at each point of its shape, over the given indices.
 Node *stage_of_formula(Span span, Symbol *result, Symbols indices, Expr *value);
 // For the axes of a field whose indices the program does not name.

@@ -64,6 +64,10 @@ static void verify_chain(Verifier *verifier, const Chain *chain) {
     bool *defined = NEW_ARRAY(verifier->arena, bool, chain->layers.count);
     if (chain->counter)
         verifier_define(verifier, chain->counter);
+    EACH (clock, chain->clocks)
+        verifier_define(verifier, clock.carried);
+    EACH (clock, chain->clocks)
+        verify_expr(verifier, clock.next);
     EACH (port, chain->ports) {
         use(verifier, port.field, false);
         if (port.input >= 0)

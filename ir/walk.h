@@ -80,6 +80,10 @@ Block rewrite_block(Rewriter *rewriter, Block block);
 void rewrite_node(Rewriter *rewriter, Node *node);
 void rewrite_region(Rewriter *rewriter, Region *region);
 
+// Lets a symbol that has lost its definition stand for a value. A field is renamed; a scalar gets a
+// new definition, since the extents of fields may name it.
+void define_as(Rewriter *renamer, Nodes *nodes, Span span, Symbol *symbol, Expr *value);
+
 // The expression with values in place of the symbols.
 Expr *expr_substitute(Expr *expr, Symbols symbols, Expr *const *values);
 

@@ -1,10 +1,52 @@
-// Chooses the fused multiply-adds, once and before any body is copied. Generated code turns the C
-// compiler's own choice off, so a point gets the same bits from every body, tile and thread.
+// Chooses the fused multiply-adds and reciprocals, once and before any body is copied. Generated
+// code turns the C compiler's own choice off, so a point gets the same bits from every body, tile
+// and thread.
 #include "passes/passes.h"
+
+#include <math.h>
 
 static Expr *fused(const Expr *product, bool negate, Expr *addend) {
     Expr *a = product->operands[0];
     return expr_op(OP_FMA, negate ? expr_unary(OP_NEG, a) : a, product->operands[1], addend);
+}
+
+// Only where a step repeats it is a division worth the last bit that this may cost.
+static Expr *multiply_by_reciprocal(Rewriter *rewriter, Expr *expr) {
+    (void)rewriter;
+    if (!expr_is_op(expr, OP_DIV) || expr->type == TYPE_WEAK ||
+        !expr_is_constant(expr->operands[1]) || expr_is_closed(expr))
+        return expr;
+    double size = fabs(expr->operands[1]->value.f);
+    Expr *reciprocal =
+        expr_binary(OP_DIV, expr_number(expr->program, expr->type, 1), expr->operands[1]);
+    return size > 0x1p-100 && size < 0x1p100 ? expr_binary(OP_MUL, expr->operands[0], reciprocal)
+                                             : expr;
+}
+
+// A quotient that is rounded or tested for equality must stay exact where it is whole, as 49 / 49
+// is.
+static bool needs_exact_quotients(Arena *arena, Node *loop) {
+    Contents contents = node_contents(arena, loop);
+    EACH (expr, contents.exprs)
+        if (expr->kind == EXPR_OP && type_is_float(expr->operands[0]->type) &&
+            (expr->op == OP_EQ || expr->op == OP_NE || expr->op == OP_TRUNCATE ||
+             expr->op == OP_FLOOR || expr->op == OP_CEIL || expr->op == OP_FLOOR_DIV ||
+             expr->op == OP_MOD))
+            return true;
+    return false;
+}
+
+static void drop_divisions(Kernel *kernel, Region *region, void *data) {
+    (void)data;
+    Arena *arena = kernel->program->arena;
+    EACH (loop, region->nodes) {
+        if (loop->kind != NODE_REPEAT || needs_exact_quotients(arena, loop))
+            continue;
+        Rewriter rewriter = rewriter_new(kernel->program);
+        rewriter.after = multiply_by_reciprocal;
+        EACH (node, loop->body.nodes)
+            node->statements = rewrite_block(&rewriter, node->statements);
+    }
 }
 
 static Expr *contract(Rewriter *rewriter, Expr *expr) {
@@ -40,5 +82,6 @@ static void contract_region(Kernel *kernel, Region *region, void *data) {
 }
 
 void pass_contract(Passes *passes) {
+    for_each_region(passes->program, drop_divisions, NULL);
     for_each_region(passes->program, contract_region, passes);
 }

@@ -19,9 +19,7 @@ static void hoist_from_expr(Hoisting *hoisting, Expr *expr, Expr *runs) {
             continue;
         Symbol *result = symbol_new(part->program, SYMBOL_VALUE, "hoisted", part->type);
         Expr *value = expr_select(runs, part, expr_number(part->program, part->type, 0));
-        PUSH(hoisting->arena, *hoisting->nodes,
-             NEW(hoisting->arena, Node, NODE_LET, hoisting->span, value));
-        PUSH(hoisting->arena, LAST(*hoisting->nodes)->results, result);
+        PUSH(hoisting->arena, *hoisting->nodes, node_let(hoisting->span, result, value));
         rewriter_replace(&hoisting->replacer, part, expr_of(result));
     }
 }

@@ -154,6 +154,9 @@ static void lower_chain(Frame *frame, const Node *first) {
             emit(frame, (Action){ACTION_ALLOCATE, first->span, .target = handover.result});
         }
     }
+    EACH (clock, chain->clocks)
+        emit(frame,
+             (Action){ACTION_SET, .target = declare(frame, clock.result), .value = clock.first});
     pass_all(frame, started, priors, contents_reads(&contents));
     EACH (field, started)
         emit(frame, (Action){ACTION_OWN, first->span, .target = field});

@@ -12,6 +12,7 @@ typedef struct {
     Report *report;
 } Passes;
 
+void pass_inline(Passes *passes);
 void pass_simplify(Passes *passes);
 void pass_hoist(Passes *passes);
 void pass_fuse(Passes *passes);

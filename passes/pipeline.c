@@ -14,11 +14,12 @@ typedef struct {
 
 static const Pass pipeline[] = {
     {{"check", "names, types, sizes, inlining and proofs"}},
+    {{"inline", "write out the kernels that a loop calls", true}, pass_inline},
     {{"simplify", "unroll small axes, reduce loops to formulas, drop dead code", true},
      pass_simplify},
     {{"hoist", "compute reductions that do not vary before their stage"}, pass_hoist},
     {{"fuse", "evaluate stages that meet point by point in one loop", true}, pass_fuse},
-    {{"contract", "fuse multiplications with additions", true},
+    {{"contract", "fuse multiply-adds, and multiply by reciprocals", true},
      pass_contract,
      .changes_rounding = true},
     {{"time-tile", "run several steps of a repeat in each tile", true},

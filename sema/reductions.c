@@ -124,35 +124,35 @@ static Expr *join_where(Checker *checker, const Reduction *reduction, Expr *tota
     return join(reduction, total, term);
 }
 
-static Expr *reduce_binders(Checker *checker, const Reduction *reduction, int next, int64_t limit,
-                            Expr *total);
+static Expr *reduce_binders(Checker *checker, const Reduction *reduction, int next, int64_t limit);
 
-static Expr *reduce_term(Checker *checker, const Reduction *reduction, Expr *total) {
+static Expr *reduce_term(Checker *checker, const Reduction *reduction) {
     const AstExpr *filter = reduction->ast->domain.filter;
     const AstExpr *term = reduction->ast->operands.items[0];
     Expr *condition =
         filter ? as_condition(checker, filter->span, evaluate_guarded(checker, filter)) : NULL;
     if (condition && expr_equals(condition, false))
-        return total;
+        return NULL;
     Expr *value =
         read_value(checker, evaluate_guarded(checker, term), reduction->element, term->span);
-    return join_where(checker, reduction, total, condition, value);
+    return join_where(checker, reduction, NULL, condition, value);
 }
 
 // The rest of the reduction, for one value of the binder before `next`.
 static Expr *reduce_rest(Checker *checker, const Reduction *reduction, int next, int64_t limit) {
     Block block = {0};
     Block *outer = open_block(checker, &block);
-    Expr *rest = reduce_binders(checker, reduction, next, limit, NULL);
+    Expr *rest = reduce_binders(checker, reduction, next, limit);
     close_block(checker, outer);
     return expr_block(block, rest ? rest : identity(checker, reduction, reduction->type));
 }
 
 static Expr *unroll_binder(Checker *checker, const Reduction *reduction, int at,
-                           const Domain *domain, int64_t limit, Expr *total) {
+                           const Domain *domain, int64_t limit) {
     const AstBinder *binder = &reduction->ast->domain.binders.items[at];
     const Scope with_symbols = checker->at.scope;
     int64_t count = small_count(domain, limit);
+    Expr *total = NULL;
     for (int64_t number = 0; number < count; number++) {
         Expr *values[MAX_RANK];
         nth_point(domain, number, values);
@@ -161,36 +161,38 @@ static Expr *unroll_binder(Checker *checker, const Reduction *reduction, int at,
             Expr *symbolic = look_up(checker, name).scalar;
             rebind(checker, name, scalar_value(expr_substitute(symbolic, domain->indices, values)));
         }
-        if (domain->filter)
-            total = join_where(checker, reduction, total,
-                               expr_substitute(domain->filter, domain->indices, values),
-                               reduce_rest(checker, reduction, at + 1, limit / count));
-        else
-            total = reduce_binders(checker, reduction, at + 1, limit / count, total);
+        // Each row of a window is reduced by itself, so neighbouring windows can share it.
+        Expr *rest = domain->filter ? reduce_rest(checker, reduction, at + 1, limit / count)
+                                    : reduce_binders(checker, reduction, at + 1, limit / count);
+        if (rest)
+            total = join_where(
+                checker, reduction, total,
+                domain->filter ? expr_substitute(domain->filter, domain->indices, values) : NULL,
+                rest);
     }
     return total;
 }
 
-// Adds to `total` the terms of the binders from `next` on, writing out at most `limit` of them.
-static Expr *reduce_binders(Checker *checker, const Reduction *reduction, int next, int64_t limit,
-                            Expr *total) {
+// The terms of the binders from `next` on, with at most `limit` of them written out; NULL for none.
+static Expr *reduce_binders(Checker *checker, const Reduction *reduction, int next, int64_t limit) {
     if (next == reduction->ast->domain.binders.count)
-        return reduce_term(checker, reduction, total);
+        return reduce_term(checker, reduction);
+    Expr *total = NULL;
     const Scope outer = checker->at.scope;
     Domain domain = {0};
     domain_add_binder(checker, &domain, &reduction->ast->domain.binders.items[next]);
     if (small_count(&domain, limit) >= 0) {
-        total = unroll_binder(checker, reduction, next, &domain, limit, total);
+        total = unroll_binder(checker, reduction, next, &domain, limit);
     } else {
         Expr *rest = reduce_rest(checker, reduction, next + 1, limit);
-        total = join(reduction, total, reduce_in_loop(checker, reduction, &domain, rest));
+        total = reduce_in_loop(checker, reduction, &domain, rest);
     }
     checker->at.scope = outer;
     return total;
 }
 
 static Expr *reduce_domain(Checker *checker, const Reduction *reduction) {
-    Expr *total = reduce_binders(checker, reduction, 0, unroll_limit(checker), NULL);
+    Expr *total = reduce_binders(checker, reduction, 0, unroll_limit(checker));
     return total ? total : identity(checker, reduction, reduction->type);
 }
 

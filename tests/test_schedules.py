@@ -3,6 +3,7 @@
 import math
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 PROGRAMS = Path(__file__).parent / "bench" / "programs"
@@ -130,7 +131,7 @@ def test_a_pass_fires(explain, name, remark):
 
 
 def test_a_pass_that_declines_says_why(explain):
-    assert "not tiled in time, because of line 17: the loop carries `time`" in explain("shock")
+    assert "not tiled in time, because of line 18: it is a branch" in explain("shock")
 
 
 def test_the_ir_prints_after_every_pass(stnc, explain):
@@ -138,3 +139,34 @@ def test_the_ir_prints_after_every_pass(stnc, explain):
     assert {"fuse", "tile", "vectorize"} <= passes
     for name in passes | {"check", "lower"}:
         assert explain("maxwell", f"--ir={name}").startswith("kernel fdtd(inout hz")
+
+
+PLATE = {"u": ((37, 75), "f4")}
+UNUSUAL = {
+    "box": {"u": ((37, 75), "f8")},
+    "cube": {"u": ((13, 11, 35), "f4")},
+    "upwind": {"u": ((301,), "f8")},
+    "erode": {"u": ((37, 75), "i2")},
+    "called": PLATE,
+    "clock": PLATE,
+    "listen": PLATE | {"spots": ((40, 2), "i4")},
+}
+
+
+@pytest.mark.parametrize("kernel", UNUSUAL)
+@pytest.mark.parametrize("tile", ["20x6", "999x999"])
+def test_unusual_loops_are_tiled_in_time_and_right(stnc, tmp_path, kernel, tile):
+    program = Path(__file__).parent / "schedules" / "unusual.stn"
+    assert ": tiled in time" in stnc("explain", program, kernel).stdout
+    arguments = ["run", program, kernel, "steps=7", "--strict-fp"]
+    for name, (shape, dtype) in UNUSUAL[kernel].items():
+        np.save(tmp_path / name, np.random.default_rng(1).uniform(-4, 60, shape).astype(dtype))
+        arguments.append(f"{name}={tmp_path / name}.npy")
+    saved = ["u", "heard"] if kernel == "listen" else ["u"]
+
+    def results(*options):
+        saves = [f"--save={name}={tmp_path}/saved_{name}.npy" for name in saved]
+        printed = stnc(*arguments, *saves, *options).stdout
+        return printed, [(tmp_path / f"saved_{name}.npy").read_bytes() for name in saved]
+
+    assert results(f"--tile={tile}", "--depth=3", "--threads=2") == results("--target=ref")

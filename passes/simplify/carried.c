@@ -58,17 +58,6 @@ static Expr *only_value(Rewriter *renamer, Node *node, int position) {
     return only;
 }
 
-// A scalar keeps its symbol, since the extents of fields may name it.
-static void define_as(Rewriter *renamer, Nodes *nodes, Span span, Symbol *symbol, Expr *value) {
-    Arena *arena = renamer->program->arena;
-    if (symbol->rank > 0) {
-        rewriter_rename(renamer, symbol, value->symbol);
-        return;
-    }
-    PUSH(arena, *nodes, NEW(arena, Node, NODE_LET, span, value));
-    PUSH(arena, LAST(*nodes)->results, symbol);
-}
-
 static void drop_in_region(Rewriter *renamer, Region *region) {
     Arena *arena = renamer->program->arena;
     Nodes nodes = {0};

@@ -57,7 +57,7 @@ static void bring_alive(Liveness *liveness, Symbol *symbol) {
         need_whole(liveness, node);
 }
 
-static bool has_effect(Arena *arena, Node *node) {
+bool node_has_effect(Arena *arena, Node *node) {
     if (node->kind != NODE_STAGE && node->kind != NODE_LET)
         return node->kind == NODE_CALL || node->kind == NODE_REQUIRE;
     Contents contents = node_contents(arena, node);
@@ -79,7 +79,7 @@ static void find_roots(Liveness *liveness, const Region *region) {
     EACH (node, region->nodes) {
         note_definitions(liveness, node, node_definitions(node));
         note_definitions(liveness, node, node->carried);
-        if (has_effect(liveness->arena, node)) {
+        if (node_has_effect(liveness->arena, node)) {
             g_hash_table_add(liveness->live, node);
             need_whole(liveness, node);
         } else if (node->value && node->kind != NODE_LET) {

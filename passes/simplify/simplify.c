@@ -22,4 +22,5 @@ void pass_simplify(Passes *passes) {
             remark(passes->report, kernel, (Span){0}, "dropped %s that nothing reads",
                    counted(passes->arena, dropped, "stage or zero fill", "stages or zero fills"));
     }
+    for_each_region(passes->program, lift_invariant_requirements, NULL);
 }

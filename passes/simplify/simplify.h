@@ -11,6 +11,9 @@ int unroll_stage(Node *stage);
 void reduce_to_formulas(Node *stage);
 // Stops loops and branches from carrying values that they do not change.
 void drop_unchanged_values(Kernel *kernel);
+RegionVisitor lift_invariant_requirements;
+// Whether it calls a kernel, may fail, or adds points to a space.
+bool node_has_effect(Arena *arena, Node *node);
 // Returns the number of stages that went.
 int drop_dead_code(Kernel *kernel);
 

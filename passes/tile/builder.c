@@ -49,18 +49,29 @@ int component_at(const Symbol *field, Expr *const *indices, int rank) {
 }
 
 bool changes_by_step(const Builder *builder, Expr *expr) {
-    Contents contents = expr_contents(expr);
-    EACH (part, contents.exprs)
-        if (part->kind == EXPR_READ &&
-            (part->symbol == builder->chain->counter || part->symbol->rank > 0))
-            return true;
-    return !expr_is_closed(expr);
+    return depends_on_step(builder, expr) || expr->reads_field || !expr_is_closed(expr);
 }
 
 bool is_produced(const Builder *builder, const Symbol *field) {
     EACH (known, builder->fields)
         if (known->field == field)
             return known->is_produced;
+    return false;
+}
+
+bool reads_the_chain(const Builder *builder, Expr *expr) {
+    Contents contents = expr_contents(expr);
+    EACH (part, contents.exprs)
+        if (part->kind == EXPR_READ && is_produced(builder, part->symbol))
+            return true;
+    return false;
+}
+
+bool depends_on_step(const Builder *builder, Expr *expr) {
+    Contents contents = expr_contents(expr);
+    EACH (part, contents.exprs)
+        if (part->kind == EXPR_READ && tells_step(builder->chain, part->symbol))
+            return true;
     return false;
 }
 

@@ -31,6 +31,9 @@ Components *components_of(Builder *builder, Symbol *field);
 int component_at(const Symbol *field, Expr *const *indices, int rank);
 // Whether the chain writes the field, or carries it from step to step.
 bool is_produced(const Builder *builder, const Symbol *field);
+bool reads_the_chain(const Builder *builder, Expr *expr);
+// Whether it reads the counter or a clock.
+bool depends_on_step(const Builder *builder, Expr *expr);
 // Whether a scalar could not be evaluated once, before the chain.
 bool changes_by_step(const Builder *builder, Expr *expr);
 // Makes it an input layer if no group has written it.

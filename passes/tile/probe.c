@@ -2,14 +2,6 @@
 // points, which is the same in every step.
 #include "passes/tile/builder.h"
 
-static bool reads_the_chain(const Builder *builder, Expr *expr) {
-    Contents contents = expr_contents(expr);
-    EACH (part, contents.exprs)
-        if (part->kind == EXPR_READ && is_produced(builder, part->symbol))
-            return true;
-    return false;
-}
-
 // The stage's one write, and its index if it has a loop.
 static const Stmt *only_write(Block statements, Symbol **index) {
     const Stmt *stmt = statements.count == 1 ? statements.items[0] : NULL;
@@ -27,7 +19,7 @@ static const Stmt *only_write(Block statements, Symbol **index) {
 
 bool is_log(const Node *loop, int position) {
     Arena *arena = loop->counter->program->arena;
-    if (loop->body.breaks)
+    if (loop->body.breaks || loop->carried.items[position]->rank == 0)
         return false;
     Symbol *carried = loop->carried.items[position];
     Expr *next = loop->body.results.items[position];
@@ -61,7 +53,7 @@ static int locate(Builder *builder, Probe *probe, Symbol *field, Expr *const *in
     for (int axis = 0; component >= 0 && axis < rank; axis++) {
         Expr *index = probe->location[axis] = indices[field->rank - rank + axis];
         if (index->has_block || expr_reads_cell(index) || reads_the_chain(builder, index) ||
-            expr_mentions(index, builder->chain->counter))
+            depends_on_step(builder, index))
             return -1;
     }
     probe->element = symbol_new(builder->program, SYMBOL_CELL, field->name, field->type);

@@ -37,18 +37,23 @@ static void add_stage(Builder *builder, const Node *loop, const Node *stage) {
     add_group(builder, stage);
 }
 
+static void add_carried(Builder *builder, const Node *loop, int position) {
+    Symbol *carried = loop->carried.items[position];
+    Components *components =
+        carried->rank > 0 && !is_log(loop, position) ? components_of(builder, carried) : NULL;
+    if (components)
+        components->is_produced = true;
+    else if (carried->rank == 0)
+        PUSH(builder->program->arena, builder->chain->clocks,
+             (Clock){carried, loop->results.items[position], loop->arguments.items[position]});
+    else if (!is_log(loop, position))
+        refuse(builder, loop->span, "the loop carries `%s`, which is no field on its grid",
+               carried->name);
+}
+
 static void add_step(Builder *builder, const Node *loop) {
-    for (int i = 0; i < loop->carried.count; i++) {
-        Symbol *carried = loop->carried.items[i];
-        if (is_log(loop, i))
-            continue;
-        Components *components = carried->rank > 0 ? components_of(builder, carried) : NULL;
-        if (components)
-            components->is_produced = true;
-        else
-            refuse(builder, loop->span, "the loop carries `%s`, which is no field on its grid",
-                   carried->name);
-    }
+    for (int i = 0; i < loop->carried.count; i++)
+        add_carried(builder, loop, i);
     EACH (node, loop->body.nodes) {
         if (builder->chain->groups.count == MAX_GROUPS)
             refuse(builder, node->span, "a step has more than %d groups", MAX_GROUPS);
@@ -62,6 +67,16 @@ static void add_step(Builder *builder, const Node *loop) {
         else if (node->kind != NODE_LET || node->value->can_fail)
             refuse(builder, node->span, "it is a branch, a call, a check or another loop");
     }
+}
+
+static void wind_clock(Builder *builder, const Node *loop, int position) {
+    Expr *next = rewrite_expr(&builder->scalars, loop->body.results.items[position]);
+    if (reads_the_chain(builder, next) || next->can_fail || next->has_block)
+        refuse(builder, loop->span, "the loop carries `%s`, which depends on a field or a check",
+               loop->carried.items[position]->name);
+    EACH_REF (clock, builder->chain->clocks)
+        if (clock->carried == loop->carried.items[position])
+            clock->next = next;
 }
 
 static void hand_over(Builder *builder, const Node *loop, int position) {
@@ -84,7 +99,7 @@ static void check_extents(Builder *builder, const Node *loop) {
     EACH (layer, builder->chain->layers)
         for (int axis = 0; axis < builder->chain->rank; axis++)
             if (rewrite_expr(&builder->scalars, layer.extents[axis]) != layer.extents[axis] ||
-                expr_mentions(layer.extents[axis], loop->counter))
+                depends_on_step(builder, layer.extents[axis]))
                 refuse(builder, loop->span, "the shape of `%s` changes from step to step",
                        layer.name);
 }
@@ -99,13 +114,13 @@ static void tile_in_time(Passes *passes, const Kernel *kernel, Node *loop) {
     if (builder.chain->groups.count == 0)
         refuse(&builder, loop->span, "it has no stage");
     for (int i = 0; !builder.refusal && i < loop->carried.count; i++)
-        hand_over(&builder, loop, i);
+        (loop->carried.items[i]->rank == 0 ? wind_clock : hand_over)(&builder, loop, i);
     loop->chain = finish_chain(&builder, loop->span);
     if (loop->chain)
         remark(passes->report, kernel, loop->span,
                "tiled in time, %s a step; %s stepped in place, with no other copy",
                counted(passes->arena, loop->chain->groups.count, "group", "groups"),
-               counted(passes->arena, loop->carried.count, "buffer", "buffers"));
+               counted(passes->arena, loop->chain->handovers.count, "buffer", "buffers"));
     else
         remark(passes->report, kernel, loop->span, "not tiled in time, because of line %d: %s",
                span_line(builder.refused_at), builder.refusal);

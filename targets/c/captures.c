@@ -17,13 +17,13 @@ Symbols find_captures(Contents *contents, Symbols own) {
     return captures;
 }
 
-const char *capture_list(Writer *writer, Symbols captures) {
+const char *capture_list(Writer *writer, Symbols captures, const char *last) {
     const char *list = "spaces";
     EACH (symbol, captures)
         list = symbol->kind == SYMBOL_ENTRIES
                    ? text(writer, "%s, &spaces[%d].values", list, symbol->space->index)
                    : text(writer, "%s, &%s", list, name_of(symbol));
-    return text(writer, "(const void *const[]){%s}", list);
+    return text(writer, "(const void *const[]){%s, %s}", list, last);
 }
 
 static void unpack_field(Writer *writer, const Symbol *field, int slot) {

@@ -4,6 +4,7 @@
 #include "targets/c/group.h"
 #include "targets/c/probe.h"
 #include "targets/c/scalars.h"
+#include "targets/c/step.h"
 #include "targets/runtime/chain.h"
 
 // What a division or a call of libm costs, in other vector operations.
@@ -118,7 +119,7 @@ static const char *port_entry(Writer *writer, const Chain *chain, const Port *po
                 component);
 }
 
-// The groups' own names for layers, and the counter, are no variables of the kernel.
+// The groups' own names for layers, the counter and the clocks are no variables of the kernel.
 static Symbols chain_captures(Arena *arena, const Chain *chain) {
     Contents contents = chain_contents(arena, chain);
     Symbols own = {0};
@@ -131,7 +132,7 @@ static Symbols chain_captures(Arena *arena, const Chain *chain) {
             symbols_add(&logs, handover.log);
     Symbols captures = find_captures(&contents, logs);
     for (int i = captures.count - 1; i >= 0; i--)
-        if (captures.items[i] == chain->counter || symbols_contain(own, captures.items[i]))
+        if (tells_step(chain, captures.items[i]) || symbols_contain(own, captures.items[i]))
             REMOVE_AT(captures, i);
     return captures;
 }
@@ -167,12 +168,15 @@ void print_chain(Writer *caller, const Action *action) {
     print_table(caller, "stn_layer layers", layers);
     print_table(caller, "stn_group groups", groups);
     print_table(caller, "stn_port ports", ports);
+    const char *clocks = start_clocks(caller, chain, captures);
     int periodic[MAX_CHAIN_RANK] = {chain->periodic[0], chain->periodic[1], chain->periodic[2]};
-    line(caller, "const stn_chain chain = {%d, %d, %d, %d, layers, groups, ports, %s, %d, %d, %s};",
+    line(caller,
+         "const stn_chain chain = {%d, %d, %d, %d, layers, groups, ports, %s, %d, %d, %s, %s};",
          chain->rank, layers.count, groups.count, ports.count,
          numbers_by_axis(caller, chain, periodic), chain->uses_threads, action->reports_progress,
-         capture_list(caller, captures));
+         clocks, capture_list(caller, captures, clocks));
     try_call(caller, "stn_run_chain(context, &chain, %s)",
              chain->steps ? print_scalar(caller, chain->steps) : "1");
+    read_clocks(caller, chain);
     close_scope(caller, mark);
 }

@@ -1,7 +1,7 @@
 #include "targets/c/group.h"
 
-#include "targets/c/captures.h"
 #include "targets/c/scalars.h"
+#include "targets/c/step.h"
 #include "targets/c/vectors.h"
 #include "targets/runtime/chain.h"
 
@@ -141,9 +141,7 @@ const char *define_group(Unit *unit, const Chain *chain, const Group *group, Sym
     cite(writer, group->span);
     int mark = open_scope(writer, "STN_GROUP_BODY(%s) ", name);
     line(writer, "STN_VECTOR_TYPES(%s);", lane_count(writer, group));
-    unpack_captures(writer, captures);
-    if (chain->counter)
-        line(writer, "STN_LOCAL const int64_t %s = step;", name_of(chain->counter));
+    unpack_step(writer, chain, captures);
     line(writer, "const stn_box bounds = *box;");
     for (int operand = 0; operand < group->reads.count + group->writes.count; operand++)
         line(writer, "STN_LOCAL const stn_view operand%d = views[operands[%d]];", operand, operand);

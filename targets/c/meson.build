@@ -9,6 +9,7 @@ c_target_lib = static_library(
     'probe.c',
     'scalar_expr.c',
     'scalar_stmt.c',
+    'step.c',
     'vectors.c',
     'writer.c',
   ),

@@ -86,10 +86,11 @@ void print_nest(Writer *caller, const Action *action) {
     if (scalars.count > 0)
         line(caller, "stn_scalar scalars[] = {%s};", values);
     if (nest->counts[1])
-        try_call(caller, "stn_run_wavefront(context, &nest, %s)", capture_list(caller, captures));
+        try_call(caller, "stn_run_wavefront(context, &nest, %s)",
+                 capture_list(caller, captures, "NULL"));
     else
-        try_call(caller, "stn_run_nest(context, &nest, %s, %s)", capture_list(caller, captures),
-                 scalars.count ? "scalars" : "NULL");
+        try_call(caller, "stn_run_nest(context, &nest, %s, %s)",
+                 capture_list(caller, captures, "NULL"), scalars.count ? "scalars" : "NULL");
     for (int i = 0; i < scalars.count; i++)
         line(caller, "%s = (%s)scalars[%d].%s;", name_of(scalars.items[i]),
              c_type(scalars.items[i]->type), i, member(scalars.items[i]));

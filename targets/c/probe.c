@@ -3,23 +3,22 @@
 #include "targets/c/captures.h"
 #include "targets/c/group.h"
 #include "targets/c/scalars.h"
+#include "targets/c/step.h"
 
-static int open_function(Writer *writer, const char *form, const char *name, const Probe *probe,
-                         Symbols captures) {
-    cite(writer, probe->span);
-    int mark = open_scope(writer, "%s(%s) ", form, name);
-    unpack_captures(writer, captures);
+static void number_point(Writer *writer, const Probe *probe) {
     if (probe->index)
         line(writer, "STN_LOCAL const int64_t %s = %s + number;", name_of(probe->index),
              print_scalar(writer, probe->index->range.from));
-    return mark;
 }
 
 static const char *define_locator(Unit *unit, const Chain *chain, const Probe *probe,
                                   Symbols captures) {
     Writer writer = writer_new(unit);
     const char *name = text(&writer, "stn_locate_%d", ++unit->functions);
-    int mark = open_function(&writer, "STN_LOCATOR", name, probe, captures);
+    cite(&writer, probe->span);
+    int mark = open_scope(&writer, "STN_LOCATOR(%s) ", name);
+    unpack_captures(&writer, captures);
+    number_point(&writer, probe);
     for (int axis = 0; axis < chain->rank; axis++)
         line(&writer, "at[%d] = %s;", walker_axis(chain, axis),
              print_scalar(&writer, probe->location[axis]));
@@ -34,8 +33,9 @@ static const char *define_visitor(Unit *unit, const Chain *chain, const Probe *p
     Writer writer = writer_new(unit);
     const char *name = text(&writer, "stn_visit_%d", ++unit->functions);
     const char *type = c_type(probe->element->type);
-    int mark = open_function(&writer, "STN_VISITOR", name, probe, captures);
-    line(&writer, "STN_LOCAL const int64_t %s = step;", name_of(chain->counter));
+    int mark = open_scope(&writer, "STN_VISITOR(%s) ", name);
+    unpack_step(&writer, chain, captures);
+    number_point(&writer, probe);
     line(&writer, "%s %s = *(%s *)element;", type, name_of(probe->element), type);
     print_statements(&writer, (Block){(Stmt **)&probe->write, 1});
     if (probe->result >= 0)

@@ -23,6 +23,9 @@ typedef struct {
     int64_t from[STN_AXES], to[STN_AXES];
 } stn_box;
 
+// Of a block that the model chooses, or that has clocks.
+enum { STN_MAX_DEPTH = 64 };
+
 #define STN_FAR (INT64_C(1) << 60)
 
 // Where a layer lies while a tile runs: in a whole field, or in a ring of `planes` planes.
@@ -94,6 +97,18 @@ typedef struct {
     int component[STN_MAX_RANK];
 } stn_port;
 
+// The readings of a loop's clocks at the start of the steps first..=end.
+typedef struct {
+    void (*tick)(const void *const *captured, int64_t step);
+    int count;
+    stn_scalar *readings;
+    int64_t first, end;
+} stn_clocks;
+
+STN_INLINE stn_scalar *stn_clocks_at(const stn_clocks *clocks, int64_t step) {
+    return clocks->readings + (step - clocks->first) * clocks->count;
+}
+
 typedef struct {
     int rank, layer_count, group_count, port_count;
     const stn_layer *layers;
@@ -101,6 +116,7 @@ typedef struct {
     const stn_port *ports;
     bool periodic[STN_AXES];
     bool uses_threads, reports_progress;
+    stn_clocks *clocks; // optional
     const void *const *captured;
 } stn_chain;
 

@@ -41,13 +41,13 @@ int stn_locate_points(stn_context *context, const stn_chain *chain) {
     return STN_OK;
 }
 
-void stn_visit_walls(const stn_chain *chain, int64_t steps) {
+void stn_visit_walls(const stn_chain *chain, int64_t step) {
     char nothing[8] __attribute__((aligned(8))) = {0};
     for (const stn_group *group = chain->groups; group < chain->groups + chain->group_count;
          group++)
         for (int64_t number = 0; group->probe && number < group->probe->count; number++)
-            for (int64_t step = 0; step < steps; step++)
-                group->probe->visit(chain->captured, number, step, nothing);
+
+            group->probe->visit(chain->captured, number, step, nothing);
 }
 
 void stn_visit_points(const stn_chain *chain, const stn_probe *probe, const stn_view *view,

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-    STN_MAX_DEPTH = 64,
+
     STN_MAX_HALO = 4096,   // keeps lags and halos far from overflow
     STN_SMALL_WORK = 8192, // vector operations in a step, below which one tile on one thread wins
 };
@@ -207,6 +207,7 @@ static void stn_search(const stn_model *model, const stn_plan *plan, const stn_s
     stn_tiling trial = *best;
     double best_cost = INFINITY;
     int deepest = stn_deepest(model, forced->depth ? forced->depth : STN_MAX_DEPTH);
+    deepest = plan->chain->clocks ? (int)stn_min(deepest, STN_MAX_DEPTH) : deepest;
     for (int depth = deepest; depth >= (forced->depth ? deepest : 1); depth = depth * 3 / 4) {
         // Blocks of equal depth leave no short one at the end.
         int64_t blocks = (model->steps - 1) / depth + 1;

@@ -134,6 +134,27 @@ static void stn_count_block(const stn_walk *walk, int64_t evaluations) {
     }
 }
 
+static void stn_advance_clocks(const stn_chain *chain, int steps) {
+    stn_clocks *clocks = chain->clocks;
+    if (!clocks)
+        return;
+    for (int i = 0; i < clocks->count; i++)
+        clocks->readings[i] = stn_clocks_at(clocks, clocks->end)[i];
+    for (clocks->first = clocks->end; clocks->end < clocks->first + steps; clocks->end++)
+        chain->clocks->tick(chain->captured, clocks->end);
+}
+
+// No tile runs, but the clocks go on, and receivers still read the constant walls.
+static void stn_run_empty_grid(const stn_chain *chain, int64_t steps) {
+    bool has_work = chain->clocks != NULL;
+    for (int g = 0; g < chain->group_count; g++)
+        has_work |= chain->groups[g].probe != NULL;
+    for (int64_t step = 0; has_work && step < steps; step++) {
+        stn_advance_clocks(chain, 1);
+        stn_visit_walls(chain, step);
+    }
+}
+
 int stn_run_chain(stn_context *context, const stn_chain *chain, int64_t steps) {
     stn_walk walk = {.context = context, .plan = {.chain = chain}};
     stn_find_margins(&walk);
@@ -141,7 +162,7 @@ int stn_run_chain(stn_context *context, const stn_chain *chain, int64_t steps) {
     if (status != STN_OK || steps <= 0)
         return status;
     if (walk.plan.extent[0] == 0 || walk.plan.extent[1] == 0 || walk.plan.extent[2] == 0) {
-        stn_visit_walls(chain, steps);
+        stn_run_empty_grid(chain, steps);
         return STN_OK;
     }
     status = stn_choose_tiling(context, &walk.plan, steps, &walk.tiling);
@@ -151,6 +172,7 @@ int stn_run_chain(stn_context *context, const stn_chain *chain, int64_t steps) {
             status = stn_prepare_block(&walk, depth);
         if (status != STN_OK)
             break;
+        stn_advance_clocks(chain, depth);
         stn_count_block(&walk, stn_run_tiles(&walk));
         walk.first_step += depth;
         if (chain->reports_progress)

@@ -170,8 +170,8 @@ STN_INTERNAL int64_t stn_share_tile(const stn_walk *walk, int thread, int thread
 // tile_points.c
 
 STN_INTERNAL int stn_locate_points(stn_context *context, const stn_chain *chain);
-// On an empty grid no tile runs, but receivers still read its constant walls.
-STN_INTERNAL void stn_visit_walls(const stn_chain *chain, int64_t steps);
+// On an empty grid, where all points lie beyond a wall.
+STN_INTERNAL void stn_visit_walls(const stn_chain *chain, int64_t step);
 STN_INTERNAL void stn_visit_points(const stn_chain *chain, const stn_probe *probe,
                                    const stn_view *view, int bytes, const stn_box *box,
                                    int64_t step);
