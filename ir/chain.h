@@ -31,6 +31,7 @@ typedef struct {
     int layer;
     int prior; // the layer that gives the elements outside the group's box, or -1
     Expr *value;
+    bool can_stream; // it goes, in full vectors, to a field that the chain does not read
 } Formula;
 
 // Stages that are evaluated together at each point of a box.

@@ -46,6 +46,10 @@ static void vectorize(Passes *passes, const Kernel *kernel, Action *action) {
         choose_lanes(blocks);
         group->lane_bytes = blocks->lane_bytes; // the rings' margins are for the blocks' vectors
         choose_lanes(group);
+        EACH_REF (write, blocks->writes)
+            EACH (port, action->chain->ports)
+                write->can_stream |= port.output == write->layer && port.input < 0 &&
+                                     type_info[write->value->type].bytes == blocks->lane_bytes;
         remark(passes->report, kernel, group->span, "vectors with %d-bit lanes",
                8 * blocks->lane_bytes);
     }

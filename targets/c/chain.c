@@ -86,8 +86,10 @@ static const char *group_entry(Writer *writer, const Chain *chain, const Group *
         reads = text(writer, "%s{%d, %s, %s}, ", reads, reach.layer,
                      numbers_by_axis(writer, chain, reach.low),
                      numbers_by_axis(writer, chain, reach.high));
-    EACH (write, group->writes)
-        writes = text(writer, "%s{%d, %d}, ", writes, write.layer, write.prior);
+    const Group *fast = group_for_blocks(group);
+    EACH (write, fast->writes)
+        writes =
+            text(writer, "%s{%d, %d, %d}, ", writes, write.layer, write.prior, write.can_stream);
     const char *table = fresh_name(writer, "group");
     if (*reads)
         line(writer, "static const stn_reach %s_reads[] = {%s};", table, reads);
@@ -98,7 +100,6 @@ static const char *group_entry(Writer *writer, const Chain *chain, const Group *
         from[axis] = group->indices.items[axis]->range.from;
         to[axis] = group->indices.items[axis]->range.to;
     }
-    const Group *fast = group_for_blocks(group);
     const char *boxes = box_entry(writer, chain, from, to);
     boxes = text(writer, "%s, %s", boxes, box_entry(writer, chain, fast->from, fast->to));
     const char *blocks = define_group(writer->unit, chain, fast, captures, false);

@@ -10,6 +10,7 @@ typedef struct {
     Expr *value;
     Expr *at[MAX_CHAIN_RANK];
     int operand;
+    bool can_stream;
     const char *row, *vector;
 } Store;
 
@@ -40,6 +41,7 @@ static Stores block_stores(Arena *arena, const Group *group, const int *block) {
             rewriter_replace(&rewriter, expr_of(group->indices.items[axis]), store.at[axis]);
         EACH (write, group->writes) {
             store.value = rewrite_expr(&rewriter, write.value);
+            store.can_stream = write.can_stream;
             PUSH(arena, stores, store);
             store.operand++;
         }
@@ -111,7 +113,9 @@ static void print_lane_loop(Lanes *lanes, Stores stores) {
     EACH_REF (store, stores)
         store->vector = print_vector(lanes, store->value);
     EACH (store, stores)
-        print_vector_store(lanes, store.row, store.value->type, store.vector);
+        print_vector_store(lanes, store.row, store.value->type, store.vector,
+                           store.can_stream ? text(writer, "operand%d.streams", store.operand)
+                                            : NULL);
     close_scope(writer, mark);
 }
 

@@ -49,8 +49,8 @@ const char *probe_entry(Writer *caller, const Chain *chain, const Probe *probe, 
     const char *count = probe->index ? print_scalar(caller, range_size(&probe->index->range)) : "1";
     const char *layers =
         probe->result >= 0
-            ? text(caller, ".write_count = 1, .writes = &(const stn_result){%d, %d}", probe->result,
-                   probe->layer)
+            ? text(caller, ".write_count = 1, .writes = &(const stn_result){%d, %d, false}",
+                   probe->result, probe->layer)
             : text(caller, ".read_count = 1, .reads = &(const stn_reach){.layer = %d}",
                    probe->layer);
     const char *locator = define_locator(caller->unit, chain, probe, captures);

@@ -108,7 +108,13 @@ static const char *load(Lanes *lanes, const Expr *read) {
              from));
 }
 
-void print_vector_store(Lanes *lanes, const char *row, Type type, const char *value) {
+void print_vector_store(Lanes *lanes, const char *row, Type type, const char *value,
+                        const char *streams) {
+    if (streams && !lanes->is_edge) {
+        line(lanes->writer, "STN_STREAM(%s, %s, %s + %s, %s);", stored_type(lanes, type), streams,
+             row, index_name(lanes), to_stored(lanes, type, value));
+        return;
+    }
     line(lanes->writer,
          lanes->is_edge ? "STN_STORE_PART(%s, %s + %s, count, %s);" : "STN_STORE(%s, %s + %s, %s);",
          stored_type(lanes, type), row, index_name(lanes), to_stored(lanes, type, value));

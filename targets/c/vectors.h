@@ -22,6 +22,8 @@ Expr *row_of(const Expr *read);
 Exprs vector_operands(const Group *group, Expr *expr);
 
 const char *print_vector(Lanes *lanes, Expr *expr);
-void print_vector_store(Lanes *lanes, const char *row, Type type, const char *value);
+// `streams` is optional: C text that tells whether to store past the cache.
+void print_vector_store(Lanes *lanes, const char *row, Type type, const char *value,
+                        const char *streams);
 
 #endif

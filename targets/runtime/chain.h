@@ -33,6 +33,7 @@ typedef struct {
     intptr_t origin;
     int64_t plane_bytes, row_bytes;
     int64_t first, planes;
+    bool streams; // whole blocks are stored past the cache
 } stn_view;
 
 // The address that the row's element 0 would have.
@@ -63,6 +64,7 @@ typedef struct {
 
 typedef struct {
     int layer, prior;
+    bool can_stream;
 } stn_result;
 
 typedef struct {

@@ -9,18 +9,26 @@ static int64_t stn_odd_lines(int64_t bytes) {
 
 stn_view stn_ring_layout(const stn_walk *walk, const stn_place *ring) {
     int64_t row_bytes = stn_odd_lines(walk->ring[STN_LANE] * ring->bytes);
-    return (stn_view){0, stn_odd_lines(row_bytes * walk->ring[STN_ROW]), row_bytes, 0,
+    return (stn_view){0,
+                      stn_odd_lines(row_bytes * walk->ring[STN_ROW]),
+                      row_bytes,
+                      0,
                       walk->tiling.is_shared
                           ? walk->ring[STN_PLANE]
-                          : ring->last_lag - ring->first_lag + walk->tiling.batch};
+                          : ring->last_lag - ring->first_lag + walk->tiling.batch,
+                      false};
 }
 
 static stn_view stn_field_view(const stn_chain *chain, const stn_port *port) {
     const stn_field *field = port->field;
     int64_t bytes = stn_type_bytes(field->type);
     int leading = field->rank - chain->rank;
-    stn_view view = {(intptr_t)field->data, chain->rank > 1 ? field->stride[leading] * bytes : 0,
-                     chain->rank > 2 ? field->stride[leading + 1] * bytes : 0, 0, INT64_MAX};
+    stn_view view = {(intptr_t)field->data,
+                     chain->rank > 1 ? field->stride[leading] * bytes : 0,
+                     chain->rank > 2 ? field->stride[leading + 1] * bytes : 0,
+                     0,
+                     INT64_MAX,
+                     false};
     for (int axis = 0; axis < leading; axis++)
         view.origin += port->component[axis] * field->stride[axis] * bytes;
     return view;
@@ -99,6 +107,24 @@ static void stn_start_group_task(const stn_plan *plan, const stn_job *job, stn_t
     }
 }
 
+// A result that is only written, and far exceeds the cache, need not be read into it first. The
+// blocks then follow the alignment of its rows.
+static void stn_stream_results(stn_tile *tile, const stn_job *job, stn_task *task) {
+    const stn_group *group = job->group;
+    bool has_phase = false;
+    for (int i = 0; i < group->write_count; i++) {
+        int place = job->places[group->read_count + i];
+        stn_view *view = &tile->views[place];
+        int64_t bytes = tile->walk->plan.places[place].bytes;
+        int64_t phase = (-view->origin & (STN_CACHE_LINE - 1)) / bytes;
+        view->streams = group->writes[i].can_stream && place < tile->walk->plan.chain->port_count &&
+                        (view->plane_bytes | view->row_bytes) % STN_CACHE_LINE == 0 &&
+                        view->origin % bytes == 0 && (!has_phase || phase == task->phase);
+        task->phase = view->streams ? phase : task->phase;
+        has_phase |= view->streams;
+    }
+}
+
 static void stn_start_task(stn_tile *tile, int number, int64_t tile_number) {
     const stn_plan *plan = &tile->walk->plan;
     const stn_job *job = &plan->jobs[number];
@@ -106,6 +132,8 @@ static void stn_start_task(stn_tile *tile, int number, int64_t tile_number) {
     *task = (stn_task){.region = stn_with_halo(tile, &job->halo)};
     if (job->group) {
         stn_start_group_task(plan, job, task);
+        if (tile->walk->tiling.streams)
+            stn_stream_results(tile, job, task);
         return;
     }
     const stn_layer *layer = stn_job_layer(plan, job, 0);
@@ -198,6 +226,10 @@ int64_t stn_run_tile(const stn_walk *walk, int thread, int64_t number) {
             stn_run_task(&tile, &plan->jobs[i], &tile.tasks[i], from, from + walk->tiling.batch);
         }
     }
+#ifdef __SSE2__
+    if (walk->tiling.streams)
+        __builtin_ia32_sfence();
+#endif
     return evaluations;
 }
 

@@ -87,7 +87,11 @@ static stn_view stn_next_slab(char **frame, const stn_box *slab, int bytes) {
     int64_t plane_bytes = (slab->to[STN_ROW] - slab->from[STN_ROW]) * row_bytes;
     stn_view view = {(intptr_t)*frame - slab->from[STN_ROW] * row_bytes -
                          slab->from[STN_LANE] * bytes,
-                     plane_bytes, row_bytes, slab->from[STN_PLANE], INT64_MAX};
+                     plane_bytes,
+                     row_bytes,
+                     slab->from[STN_PLANE],
+                     INT64_MAX,
+                     false};
     *frame += stn_volume(slab) * bytes;
     return view;
 }

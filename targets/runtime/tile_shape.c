@@ -13,8 +13,9 @@ enum {
 
 // Rough costs in cycles of one core.
 #define STN_OPERATION_COST 0.35
-#define STN_MEMORY_BYTE_COST 0.15
-#define STN_SHARED_CACHE_BYTE_COST 0.04
+#define STN_MEMORY_BYTE_COST 0.25
+#define STN_SHARED_CACHE_BYTE_COST 0.012
+#define STN_COPIED_BYTE_COST 0.05 // between a ring and a field that is in a cache
 #define STN_CALL_COST 60.0
 #define STN_ROW_COST 15.0
 #define STN_BARRIER_COST 1500.0
@@ -71,8 +72,8 @@ static void stn_measure_machine(stn_context *context, stn_model *model, double p
             stn_cache_bytes("/sys/devices/system/cpu/cpu0/cache/index3/size", 8 << 20);
     }
     model->own_cache = 0.6 * (double)schedule->own_cache_bytes;
-    model->shared_cache = 0.5 * (double)schedule->shared_cache_bytes;
-    model->byte_cost = points * model->read_bytes < model->shared_cache ? STN_SHARED_CACHE_BYTE_COST
+    model->shared_cache = 0.4 * (double)schedule->shared_cache_bytes;
+    model->byte_cost = points * model->read_bytes < model->shared_cache ? STN_COPIED_BYTE_COST
                                                                         : STN_MEMORY_BYTE_COST;
 }
 
@@ -100,10 +101,8 @@ static double stn_tiling_cost(const stn_model *model, const stn_plan *plan,
     double spill = rings <= model->own_cache                        ? 0
                    : rings * tiling->threads <= model->shared_cache ? STN_SHARED_CACHE_BYTE_COST
                                                                     : STN_MEMORY_BYTE_COST;
-    double spilled =
-        model->touched_bytes + (window > model->own_cache
-                                    ? model->read_bytes * model->halo[STN_PLANE] / tiling->batch
-                                    : 0);
+    // A job finds its operands in the core's own cache only as far as its window of planes fits.
+    double spilled = model->touched_bytes * (1 + stn_min_f64(window / model->own_cache, 3));
     double width = (double)tiling->size[STN_LANE];
     double overhead =
         plan->chain->group_count *
@@ -230,7 +229,8 @@ static int stn_batch_planes(const stn_plan *plan) {
     const stn_chain *chain = plan->chain;
     int batch = chain->rank == 3 ? 2 : 1;
     for (int g = 0; g < chain->group_count; g++)
-        batch = (int)stn_max(batch, chain->groups[g].block[STN_PLANE]);
+        batch = (int)stn_max(batch, stn_max(chain->groups[g].block[STN_PLANE],
+                                            chain->rank == 2 ? chain->groups[g].lanes / 4 : 1));
     // Small planes are taken many at a time, or the walker would cost more than the work.
     while (batch < 64 && batch < plan->extent[STN_PLANE] &&
            (batch * plan->extent[STN_ROW] * stn_min(plan->extent[STN_LANE], 512) < 2048))
@@ -260,6 +260,7 @@ int stn_choose_tiling(stn_context *context, stn_plan *plan, int64_t steps, stn_t
     stn_measure_machine(context, &model, points);
     tiling->threads = chain->uses_threads && !is_small ? stn_threads(context) : 1;
     stn_search(&model, plan, forced, tiling);
+    tiling->streams = !tiling->is_shared && points * model.touched_bytes > 2 * model.shared_cache;
     // Where computing is the smaller part, a plain copy at full speed is the best prefetch.
     tiling->prefetches =
         model.byte_cost == STN_MEMORY_BYTE_COST && !tiling->is_shared &&

@@ -24,12 +24,12 @@ static void stn_compute_blocks(stn_tile *tile, const stn_job *job, stn_box box, 
 }
 
 // Whole blocks go to the fast body, and what surrounds them to the general one.
-static void stn_compute(stn_tile *tile, const stn_job *job, stn_box box, bool rounds_out) {
+static void stn_compute(stn_tile *tile, const stn_job *job, const stn_task *task, stn_box box) {
     const stn_group *group = job->group;
     const void *const *captured = tile->walk->plan.chain->captured;
     int64_t step = tile->walk->first_step + job->step;
     int64_t lanes = group->lanes;
-    if (rounds_out) {
+    if (task->rounds_out) {
         box.from[STN_LANE] &= -lanes;
         box.to[STN_LANE] = stn_round_up(box.to[STN_LANE], lanes);
     }
@@ -41,7 +41,9 @@ static void stn_compute(stn_tile *tile, const stn_job *job, stn_box box, bool ro
     for (int axis = 0; axis < STN_AXES; axis++) {
         int64_t from = stn_max(box.from[axis], group->interior.from[axis]);
         int64_t to = stn_min(box.to[axis], group->interior.to[axis]);
-        from = stn_min(axis == STN_LANE ? stn_round_up(from, lanes) : from, box.to[axis]);
+        from =
+            stn_min(axis == STN_LANE ? stn_round_up(from - task->phase, lanes) + task->phase : from,
+                    box.to[axis]);
         blocks.from[axis] = from;
         blocks.to[axis] =
             from + (stn_max(to - from, 0) & -(axis == STN_LANE ? lanes : group->block[axis]));
@@ -100,7 +102,7 @@ void stn_run_task(stn_tile *tile, const stn_job *job, stn_task *task, int64_t fr
     const stn_view *views = tile->views;
     if (stn_volume(&box) > 0) {
         if (job->kind == STN_JOB_GROUP)
-            stn_compute(tile, job, box, task->rounds_out);
+            stn_compute(tile, job, task, box);
         else if (job->kind == STN_JOB_LOAD)
             stn_load_planes(&views[job->places[0]], &views[job->port], stn_job_layer(plan, job, 0),
                             task, &tile->owned, from, to);

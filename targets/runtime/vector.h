@@ -82,6 +82,20 @@ STN_INLINE int64_t stn_lane_of(int64_t bound, int64_t index) {
 #define STN_LOAD(Vector, from) ((Vector)STN_UNALIGNED(Vector, from))
 #define STN_STORE(Vector, to, value) (STN_UNALIGNED(Vector, to) = (value))
 
+// A store that, if asked, passes the cache by; it must then be aligned and of full width.
+// Such stores are not ordered with others until a fence.
+#ifdef STN_X86
+#define STN_STREAM(Vector, streams, to, value)                                                     \
+    do {                                                                                           \
+        if (streams)                                                                               \
+            STN_X86(stream_ps)((float *)(to), (__typeof__(STN_X86(setzero_ps)()))(value));         \
+        else                                                                                       \
+            STN_STORE(Vector, to, value);                                                          \
+    } while (0)
+#else
+#define STN_STREAM(Vector, streams, to, value) STN_STORE(Vector, to, value)
+#endif
+
 // These two move the first `count` lanes only.
 #if STN_VECTOR_BYTES == 64
 #define STN_BYTE_MASK(from, count) (~UINT64_C(0) >> (64 - (count) * (int64_t)sizeof *(from)))

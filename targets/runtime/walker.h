@@ -61,7 +61,7 @@ typedef struct {
     // The grid fits the caches and is one tile, which all threads run together, waiting for one
     // another after each job where they would otherwise recompute an overlap.
     bool is_shared;
-    bool prefetches;
+    bool prefetches, streams;
 
     int batch; // planes that a job runs at a time
 } stn_tiling;
@@ -70,6 +70,7 @@ typedef struct {
 typedef struct {
     stn_box region; // in which its results are needed, ghost cells included
     stn_box box;    // the part of that which it computes
+    int64_t phase;  // blocks start at this index, plus or minus whole vectors
     bool rounds_out, copies_priors, has_ghosts;
     char *frame; // of a load, if it has one
 } stn_task;
