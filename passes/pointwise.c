@@ -40,6 +40,11 @@ bool as_pointwise(const Node *node, Pointwise *view) {
     return view->writes.count > 0;
 }
 
+int loop_rank(const Node *node) {
+    Pointwise view;
+    return as_pointwise(node, &view) ? view.indices.count : 0;
+}
+
 void set_pointwise(Node *stage, Span span, Pointwise view) {
     stage->statements = view.writes;
     if (view.indices.count == 0)

@@ -1,6 +1,8 @@
 """Holds each optimisation in place, by what `explain` says and by counts from real runs."""
 
 import math
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -170,3 +172,21 @@ def test_unusual_loops_are_tiled_in_time_and_right(stnc, tmp_path, kernel, tile)
         return printed, [(tmp_path / f"saved_{name}.npy").read_bytes() for name in saved]
 
     assert results(f"--tile={tile}", "--depth=3", "--threads=2") == results("--target=ref")
+
+
+STREAMING_HOST = """
+import numpy as np, scale
+source = np.arange(5000 * 4096, dtype="f4").reshape(5000, 4096) % 1000
+for offset in (0, 1, 7):
+    memory = np.full(source.size + 16, -1, "f4")
+    result = memory[offset : offset + source.size].reshape(source.shape)
+    scale.double(source, r=result)
+    assert (result == 2 * source).all() and (memory == -1).sum() == 16
+"""
+
+
+def test_a_result_beyond_the_caches_is_right_at_any_alignment(stnc, tmp_path):
+    program = tmp_path / "scale.stn"
+    program.write_text("kernel double(u: f32[m, n], out r: f32[m, n]) { r = 2 * u }")
+    stnc("build", program, "-o", tmp_path)
+    subprocess.run([sys.executable, "-c", STREAMING_HOST], cwd=tmp_path, check=True)

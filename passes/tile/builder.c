@@ -199,6 +199,9 @@ static void check_rules(Builder *builder, Span span) {
         EACH (group, chain->groups)
             EACH (write, group.writes)
                 chain->periodic[axis] |= has_rule(&chain->layers.items[write.layer], axis, true);
+        EACH (probe, chain->probes)
+            chain->periodic[axis] |=
+                probe.result >= 0 && has_rule(&chain->layers.items[probe.result], axis, true);
         if (chain->periodic[axis])
             check_periodic_axis(builder, span, axis);
     }

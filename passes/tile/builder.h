@@ -4,6 +4,9 @@
 
 #include "ir/chain.h"
 
+// A longer chain recomputes more at the edges of its tiles than it saves.
+enum { MAX_GROUPS = 16 };
+
 // The layers that the components of one field are, -1 where none is needed yet.
 typedef struct {
     Symbol *field;

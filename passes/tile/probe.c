@@ -122,12 +122,26 @@ static bool add_receiver(Builder *builder, Probe *probe, const Stmt *write) {
     return !probe->write->value->can_fail;
 }
 
+// A loop over a set, or along the only axis, visits as many points as the grid has. Sorting those
+// would cost more than tiling in time could save.
+static bool visits_many_points(const Builder *builder, const Symbol *index) {
+    Contents contents = expr_contents(index->range.to);
+    Symbols sizes = contents_reads(&contents);
+    EACH (field, builder->fields)
+        EACH (size, sizes)
+            if (builder->chain->rank == 1 && field->is_produced &&
+                expr_mentions(field->field->extents[field->field->rank - 1], size))
+                return true;
+    return index->set != NULL;
+}
+
 bool add_probe(Builder *builder, const Node *stage, bool writes_log) {
     Probe probe = {stage->span, builder->chain->groups.count, .result = -1};
     const Stmt *write =
         only_write(rewrite_block(&builder->scalars, stage->statements), &probe.index);
     if (!write || stage->outputs.count != 1 ||
-        (probe.index && (changes_by_step(builder, probe.index->range.from) ||
+        (probe.index && (visits_many_points(builder, probe.index) ||
+                         changes_by_step(builder, probe.index->range.from) ||
                          changes_by_step(builder, probe.index->range.to))))
         return false;
     if (!(writes_log ? add_receiver(builder, &probe, write)

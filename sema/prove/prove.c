@@ -57,6 +57,9 @@ static Node *precondition(Walk *walk, const Expr *check, Expr *fails) {
                                     site->axis)});
     Contents contents = expr_contents(fails);
     Symbols causes = contents_reads(&contents);
+    for (int i = causes.count - 1; i >= 0; i--)
+        if (!type_is_integer(causes.items[i]->type))
+            REMOVE_AT(causes, i);
     for (int i = 0; i < causes.count; i++) {
         PUSH(walk->arena, node->message,
              (MessagePart){

@@ -41,7 +41,7 @@ typedef struct {
 
 // Overrides for the tiled schedule. A zero leaves that choice to the model of the caches.
 typedef struct {
-    int64_t width, height; // of a tile: along the last axis and, in 3-D, the one before
+    int64_t width, height; // of a tile: along the last axis and the one before
     int64_t depth;         // steps in a time block
     int64_t own_cache_bytes, shared_cache_bytes; // that the model assumes
 } stn_schedule;

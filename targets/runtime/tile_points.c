@@ -1,16 +1,17 @@
-// The points of sources and receivers, sorted by plane so that a tile meets them as it streams.
+// The points of sources and receivers, sorted by place so that a tile meets them as it streams.
 #include "targets/runtime/host.h"
 #include "targets/runtime/walker.h"
 
 #include <stdlib.h>
 
-// Points in one plane stay in the program's order, which is then the order of their sums.
+// Points at one place stay in the program's order, which is then the order of their sums.
 static int stn_compare_points(const void *left, const void *right) {
     const stn_point *a = left;
     const stn_point *b = right;
-    int64_t difference = a->at[STN_PLANE] != b->at[STN_PLANE] ? a->at[STN_PLANE] - b->at[STN_PLANE]
-                                                              : a->number - b->number;
-    return (difference > 0) - (difference < 0);
+    for (int axis = 0; axis < STN_AXES; axis++)
+        if (a->at[axis] != b->at[axis])
+            return a->at[axis] < b->at[axis] ? -1 : 1;
+    return (a->number > b->number) - (a->number < b->number);
 }
 
 int stn_locate_points(stn_context *context, const stn_chain *chain) {
@@ -50,22 +51,36 @@ void stn_visit_walls(const stn_chain *chain, int64_t step) {
             group->probe->visit(chain->captured, number, step, nothing);
 }
 
-void stn_visit_points(const stn_chain *chain, const stn_probe *probe, const stn_view *view,
-                      int bytes, const stn_box *box, int64_t step) {
-    int64_t first = 0;
+// The first point from `first` on that is at this place or after it.
+static int64_t stn_seek_point(const stn_probe *probe, int64_t first, int64_t plane, int64_t row,
+                              int64_t lane) {
+    const stn_point wanted = {{plane, row, lane}, -1};
     for (int64_t end = probe->count; first < end;) {
         int64_t middle = first + (end - first) / 2;
-        if (probe->points[middle].at[STN_PLANE] < box->from[STN_PLANE])
+        if (stn_compare_points(&probe->points[middle], &wanted) < 0)
             first = middle + 1;
         else
             end = middle;
     }
-    for (; first < probe->count && probe->points[first].at[STN_PLANE] < box->to[STN_PLANE];
-         first++) {
-        const int64_t *at = probe->points[first].at;
-        if (at[STN_ROW] >= box->from[STN_ROW] && at[STN_ROW] < box->to[STN_ROW] &&
-            at[STN_LANE] >= box->from[STN_LANE] && at[STN_LANE] < box->to[STN_LANE])
-            probe->visit(chain->captured, probe->points[first].number, step,
+    return first;
+}
+
+void stn_visit_points(const stn_chain *chain, const stn_probe *probe, const stn_view *view,
+                      int bytes, const stn_box *box, int64_t step) {
+    const int64_t *from = box->from;
+    int64_t next = stn_seek_point(probe, 0, from[STN_PLANE], from[STN_ROW], from[STN_LANE]);
+    while (next < probe->count && probe->points[next].at[STN_PLANE] < box->to[STN_PLANE]) {
+        const int64_t *at = probe->points[next].at;
+        // The points of other tiles are skipped, not scanned.
+        if (at[STN_ROW] >= box->to[STN_ROW])
+            next = stn_seek_point(probe, next, at[STN_PLANE] + 1, from[STN_ROW], from[STN_LANE]);
+        else if (at[STN_LANE] >= box->to[STN_LANE])
+            next = stn_seek_point(probe, next, at[STN_PLANE], at[STN_ROW] + 1, from[STN_LANE]);
+        else if (at[STN_ROW] < from[STN_ROW] || at[STN_LANE] < from[STN_LANE])
+            next = stn_seek_point(probe, next, at[STN_PLANE], stn_max(at[STN_ROW], from[STN_ROW]),
+                                  from[STN_LANE]);
+        else
+            probe->visit(chain->captured, probe->points[next++].number, step,
                          stn_address(view, at[STN_PLANE], at[STN_ROW], at[STN_LANE], bytes));
     }
 }

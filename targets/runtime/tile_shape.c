@@ -23,7 +23,7 @@ enum {
 
 // What one step asks of one point.
 typedef struct {
-    double operations;
+    double points, operations;
     double halo[STN_AXES];
     double ring_bytes, ring_lag,
         spare_planes; // rings hold `depth * ring_lag + spare_planes` planes
@@ -63,7 +63,7 @@ static void stn_measure_step(stn_model *model, const stn_plan *plan) {
     model->touched_bytes = model->read_bytes + model->written_bytes;
 }
 
-static void stn_measure_machine(stn_context *context, stn_model *model, double points) {
+static void stn_measure_machine(stn_context *context, stn_model *model) {
     stn_schedule *schedule = stn_context_schedule(context);
     if (schedule->own_cache_bytes == 0) {
         schedule->own_cache_bytes =
@@ -73,53 +73,66 @@ static void stn_measure_machine(stn_context *context, stn_model *model, double p
     }
     model->own_cache = 0.6 * (double)schedule->own_cache_bytes;
     model->shared_cache = 0.4 * (double)schedule->shared_cache_bytes;
-    model->byte_cost = points * model->read_bytes < model->shared_cache ? STN_COPIED_BYTE_COST
-                                                                        : STN_MEMORY_BYTE_COST;
+    model->byte_cost = model->points * model->read_bytes < model->shared_cache
+                           ? STN_COPIED_BYTE_COST
+                           : STN_MEMORY_BYTE_COST;
 }
 
-// Cycles for each point and step.
-static double stn_tiling_cost(const stn_model *model, const stn_plan *plan,
-                              const stn_tiling *tiling) {
-    double depth = tiling->depth;
-    double computed = 1;
-    double loaded = 1;
-    double points = 1;
-    double plane = 1;
+// What a tile's overlap makes of it.
+typedef struct {
+    double computed, loaded; // points, for each point of its own
+    double plane;            // the points in one plane of a ring
+} stn_overlap;
+
+static stn_overlap stn_overlap_of(const stn_model *model, const stn_plan *plan,
+                                  const stn_tiling *tiling) {
+    stn_overlap overlap = {1, 1, 1};
     for (int axis = 0; axis < STN_AXES; axis++) {
         double size = (double)tiling->size[axis];
         double halo = tiling->count[axis] > 1 || model->wraps[axis] ? model->halo[axis] : 0;
         // A whole vector is computed wherever a part of one is needed.
         double waste = axis == STN_LANE ? plan->chain->groups[0].lanes / 2.0 : 0;
-        computed *= 1 + (halo * (depth - 1) / 2 + waste) / size;
-        loaded *= 1 + halo * depth / size;
-        plane *= axis == STN_PLANE ? 1 : size + halo * depth;
-        points *= (double)plan->extent[axis];
+        overlap.computed *= 1 + (halo * (tiling->depth - 1) / 2 + waste) / size;
+        overlap.loaded *= 1 + halo * tiling->depth / size;
+        overlap.plane *= axis == STN_PLANE ? 1 : size + halo * tiling->depth;
     }
-    double rings =
-        plane * model->ring_bytes * (depth * model->ring_lag + model->spare_planes + tiling->batch);
-    double window = plane * model->read_bytes * (model->halo[STN_PLANE] + tiling->batch);
-    double spill = rings <= model->own_cache                        ? 0
-                   : rings * tiling->threads <= model->shared_cache ? STN_SHARED_CACHE_BYTE_COST
-                                                                    : STN_MEMORY_BYTE_COST;
+    return overlap;
+}
+
+// What a point pays in each step for rings that do not fit the core's own cache.
+static double stn_spill_cost(const stn_model *model, const stn_tiling *tiling, double plane) {
+    double rings = plane * model->ring_bytes *
+                   (tiling->depth * model->ring_lag + model->spare_planes + tiling->batch);
+    if (rings <= model->own_cache)
+        return 0;
     // A job finds its operands in the core's own cache only as far as its window of planes fits.
-    double spilled = model->touched_bytes * (1 + stn_min_f64(window / model->own_cache, 3));
+    double window = plane * model->read_bytes * (model->halo[STN_PLANE] + tiling->batch);
+    return model->touched_bytes * (1 + stn_min_f64(window / model->own_cache, 3)) *
+           (rings * tiling->threads <= model->shared_cache ? STN_SHARED_CACHE_BYTE_COST
+                                                           : STN_MEMORY_BYTE_COST);
+}
+
+// Cycles for each point and step.
+static double stn_tiling_cost(const stn_model *model, const stn_plan *plan,
+                              const stn_tiling *tiling) {
+    stn_overlap overlap = stn_overlap_of(model, plan, tiling);
     double width = (double)tiling->size[STN_LANE];
-    double overhead =
-        plan->chain->group_count *
-        (STN_ROW_COST + STN_CALL_COST / (tiling->batch * (double)tiling->size[STN_ROW])) / width;
-    double moved = model->read_bytes * loaded + model->written_bytes * (1 + 2 * (loaded - 1));
+    double calls = STN_CALL_COST / (tiling->batch * (double)tiling->size[STN_ROW]);
+    double work = model->operations * STN_OPERATION_COST +
+                  stn_spill_cost(model, tiling, overlap.plane) +
+                  plan->chain->group_count * (STN_ROW_COST + calls) / width;
+    double framed = (overlap.loaded - 1) * model->written_bytes;
+    double moved = model->read_bytes * overlap.loaded + model->written_bytes + 2 * framed;
     // Short stretches of rows defeat the hardware's prefetching.
     moved *= tiling->count[STN_LANE] > 1 ? 1 + 128 / width : 1;
-    double cost = computed * (model->operations * STN_OPERATION_COST + spill * spilled + overhead) +
-                  moved * model->byte_cost / depth;
-    int64_t tiles = tiling->count[STN_PLANE] * tiling->count[STN_ROW] * tiling->count[STN_LANE];
-    int64_t rounds = (tiles + tiling->threads - 1) / tiling->threads;
-    double frames = (loaded - 1) * points * model->written_bytes;
+    double cost = overlap.computed * work + moved * model->byte_cost / tiling->depth;
     // The frames stay well below another copy of the fields.
-    if (loaded > 1.5 && frames > model->own_cache && tiling->depth > 1)
+    if (overlap.loaded > 1.5 && framed * model->points > model->own_cache && tiling->depth > 1)
         cost *= 100;
+    int64_t tiles = stn_tile_count(tiling);
+    int64_t rounds = (tiles + tiling->threads - 1) / tiling->threads;
     return cost * (double)rounds / (double)tiles +
-           (tiling->threads > 1 ? STN_BLOCK_COST / (depth * points) : 0);
+           (tiling->threads > 1 ? STN_BLOCK_COST / (tiling->depth * model->points) : 0);
 }
 
 static void stn_cut_axis(stn_tiling *tiling, const stn_plan *plan, int axis, int64_t size) {
@@ -187,9 +200,7 @@ static bool stn_can_share(const stn_plan *plan, int threads) {
 
 static double stn_shared_cost(const stn_model *model, const stn_plan *plan,
                               const stn_tiling *tiling) {
-    double points = (double)plan->extent[STN_PLANE] * (double)plan->extent[STN_ROW] *
-                    (double)plan->extent[STN_LANE];
-    double rings = points * model->ring_bytes;
+    double rings = model->points * model->ring_bytes;
     if (!stn_can_share(plan, tiling->threads) || rings > model->shared_cache / 2)
         return INFINITY;
     stn_model resident = *model;
@@ -198,7 +209,7 @@ static double stn_shared_cost(const stn_model *model, const stn_plan *plan,
                        ? STN_SHARED_CACHE_BYTE_COST * model->touched_bytes
                        : 0;
     return (stn_tiling_cost(&resident, plan, tiling) + spill) / tiling->threads +
-           STN_BARRIER_COST * (plan->chain->group_count + 2.0 / tiling->depth) / points;
+           STN_BARRIER_COST * (plan->chain->group_count + 2.0 / tiling->depth) / model->points;
 }
 
 static void stn_search(const stn_model *model, const stn_plan *plan, const stn_schedule *forced,
@@ -241,26 +252,26 @@ static int stn_batch_planes(const stn_plan *plan) {
 int stn_choose_tiling(stn_context *context, stn_plan *plan, int64_t steps, stn_tiling *tiling) {
     const stn_chain *chain = plan->chain;
     const stn_schedule *forced = stn_context_schedule(context);
-    stn_model model = {.steps = steps};
-    double points = 1;
+    stn_model model = {.steps = steps, .points = 1};
     *tiling = (stn_tiling){.depth = 1, .threads = 1, .batch = stn_batch_planes(plan)};
     for (int axis = 0; axis < STN_AXES; axis++) {
         stn_cut_axis(tiling, plan, axis, plan->extent[axis]);
-        points *= (double)plan->extent[axis];
+        model.points *= (double)plan->extent[axis];
     }
     for (int g = 0; g < chain->group_count; g++)
         model.operations += (double)chain->groups[g].cost / chain->groups[g].lanes;
     bool is_forced = forced->width || forced->height || forced->depth;
-    bool is_small = !is_forced && points * model.operations < STN_SMALL_WORK;
+    bool is_small = !is_forced && model.points * model.operations < STN_SMALL_WORK;
     if (is_small && steps == 1)
         return STN_OK;
     if (stn_make_plan(context, plan, (int)stn_min(steps, 2)) != STN_OK)
         return STN_ERROR_MEMORY;
     stn_measure_step(&model, plan);
-    stn_measure_machine(context, &model, points);
+    stn_measure_machine(context, &model);
     tiling->threads = chain->uses_threads && !is_small ? stn_threads(context) : 1;
     stn_search(&model, plan, forced, tiling);
-    tiling->streams = !tiling->is_shared && points * model.touched_bytes > 2 * model.shared_cache;
+    tiling->streams =
+        !tiling->is_shared && model.points * model.touched_bytes > 2 * model.shared_cache;
     // Where computing is the smaller part, a plain copy at full speed is the best prefetch.
     tiling->prefetches =
         model.byte_cost == STN_MEMORY_BYTE_COST && !tiling->is_shared &&

@@ -53,10 +53,6 @@ static int64_t stn_frame_bytes(const stn_walk *walk, const stn_job *load) {
                : (with_halo - own) * stn_type_bytes(layer->type);
 }
 
-static int64_t stn_tile_count(const stn_tiling *tiling) {
-    return tiling->count[STN_PLANE] * tiling->count[STN_ROW] * tiling->count[STN_LANE];
-}
-
 static int stn_prepare_block(stn_walk *walk, int depth) {
     stn_plan *plan = &walk->plan;
     if (plan->depth != depth && stn_make_plan(walk->context, plan, depth) != STN_OK)

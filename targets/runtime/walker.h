@@ -223,6 +223,10 @@ STN_INLINE stn_box stn_planes_of(stn_box box, int64_t from, int64_t to) {
     return box;
 }
 
+STN_INLINE int64_t stn_tile_count(const stn_tiling *tiling) {
+    return tiling->count[STN_PLANE] * tiling->count[STN_ROW] * tiling->count[STN_LANE];
+}
+
 STN_INLINE int64_t stn_volume(const stn_box *box) {
     int64_t volume = 1;
     for (int axis = 0; axis < STN_AXES; axis++)

@@ -83,6 +83,8 @@ def _draw_build(dice: Dice, passes: list[str], is_strict: bool) -> Build:
 
 def _draw_schedule(dice: Dice) -> Schedule:
     width, height = dice.choice([1, 5, 16, 16, 17, 32, 48, 64]), dice.choice([1, 2, 3, 4, 5, 8])
+    if dice.chance(0.2):
+        width = height = 999  # one tile, which the threads share
     return Schedule(
         threads=dice.randint(1, 4),
         tile=f"{width}x{height}" if dice.chance(0.85) else None,

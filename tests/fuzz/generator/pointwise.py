@@ -21,7 +21,9 @@ def assignment(scope: Scope) -> Made:
     elif target.components:
         component = f"{scope.dice.randrange(target.components)}, "
     value = update(inner, target)
-    guard = optional(" where {}", condition(inner)) if scope.dice.chance(0.2) else ""
+    # A guard could hold at just the sizes that lack a fixed index, which is a compile error.
+    is_guarded = scope.dice.chance(0.2) and all(stretch.range for stretch in stretches)
+    guard = optional(" where {}", condition(inner)) if is_guarded else ""
     subscripts = domains.target_subscripts(stretches, value)
     sign = assignment_sign(scope, target)
     return line(f"{target.name}[{component}{{}}] {sign} {{}}{{}}", subscripts, value, guard), scope
