@@ -159,7 +159,9 @@ static void print_write(Writer *writer, const Stmt *write) {
     }
     if (deferred)
         return;
-    line(writer, "%s = %s;", element, print_scalar(writer, stmt_stored_value(write)));
+    const char *stored = print_scalar(writer, stmt_stored_value(write));
+    if (!g_str_equal(element, stored)) // as after adding 0, which compilers warn of
+        line(writer, "%s = %s;", element, stored);
     forget_reads_of(writer, write->cell);
 }
 
