@@ -86,10 +86,9 @@ static void thread_nest(Passes *passes, const Kernel *kernel, const Action *acti
         split_at(nest, &contents, index);
         remark(passes->report, kernel, action->span, "threads share the index `%s`", index->name);
     } else if (!has_order && loops.indices.count > 1 && make_wavefront(nest, &loops, &contents)) {
-        const char *rows = loops.indices.items[0]->name;
-        const char *columns = loops.indices.items[1]->name;
+        g_assert(loops.indices.items[0] && loops.indices.items[1]);
         remark(passes->report, kernel, action->span, "a wavefront over `%s` and `%s`, skewed by %d",
-               rows, columns, nest->skew);
+               loops.indices.items[0]->name, loops.indices.items[1]->name, nest->skew);
     } else {
         remark(passes->report, kernel, action->span, "one thread: %s",
                obstacle ? arena_printf(passes->arena, "iterations meet in `%s`", obstacle->name)

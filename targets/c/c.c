@@ -24,14 +24,14 @@ static const char *home_of(Writer *writer, const Symbol *field) {
 }
 
 static void print_allocation(Writer *writer, const Symbol *field) {
-    const char *home = home_of(writer, field);
+    g_assert(field);
     const char *shape = "";
     for (int axis = 0; axis < field->rank; axis++)
         shape = text(writer, "%s%s%s", shape, axis ? ", " : "",
                      print_scalar(writer, field->extents[axis]));
     line(writer, "%s = (stn_field){.type = %s, .rank = %d, .shape = {%s}};", name_of(field),
          type_constant(field->type), field->rank, shape);
-    try_call(writer, "stn_field_new(context, &%s, %s)", name_of(field), home);
+    try_call(writer, "stn_field_new(context, &%s, %s)", name_of(field), home_of(writer, field));
 }
 
 static void print_call(Writer *writer, const Action *action) {

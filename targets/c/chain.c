@@ -14,9 +14,9 @@ enum { DIVISION_COST = 8, FUNCTION_COST = 200 };
 static const char *by_axis(Writer *writer, const Chain *chain, const char *const *items,
                            const char *absent) {
     const char *all[STN_AXES] = {absent, absent, absent};
-    g_assert(chain->rank <= MAX_CHAIN_RANK);
-    for (int axis = 0; axis < chain->rank; axis++)
-        all[walker_axis(chain, axis)] = items[axis];
+    for (int axis = 0; axis < MAX_CHAIN_RANK; axis++)
+        if (axis < chain->rank)
+            all[walker_axis(chain, axis)] = items[axis];
     return text(writer, "{%s, %s, %s}", all[0], all[1], all[2]);
 }
 
@@ -69,13 +69,14 @@ static int group_cost(const Group *group) {
 // An end that is NULL lies beyond any grid.
 static const char *box_entry(Writer *writer, const Chain *chain, Expr *const *from,
                              Expr *const *to) {
-    const char *ends[2][MAX_CHAIN_RANK] = {{0}};
+    const char *low[MAX_CHAIN_RANK] = {0};
+    const char *high[MAX_CHAIN_RANK] = {0};
     for (int axis = 0; axis < chain->rank; axis++) {
-        ends[0][axis] = from[axis] ? print_scalar(writer, from[axis]) : "-STN_FAR";
-        ends[1][axis] = to[axis] ? print_scalar(writer, to[axis]) : "STN_FAR";
+        low[axis] = from[axis] ? print_scalar(writer, from[axis]) : "-STN_FAR";
+        high[axis] = to[axis] ? print_scalar(writer, to[axis]) : "STN_FAR";
     }
-    return text(writer, "{%s, %s}", by_axis(writer, chain, ends[0], "0"),
-                by_axis(writer, chain, ends[1], "1"));
+    return text(writer, "{%s, %s}", by_axis(writer, chain, low, "0"),
+                by_axis(writer, chain, high, "1"));
 }
 
 static const char *group_entry(Writer *writer, const Chain *chain, const Group *group,

@@ -49,8 +49,9 @@
     assert_fails(context, call, STN_ERROR_ARGUMENT, message)
 
 #define assert_values(type, actual, ...)                                                           \
-    ck_assert_msg(memcmp(actual, LIST(type, __VA_ARGS__), sizeof LIST(type, __VA_ARGS__)) == 0,    \
-                  "%s is not {%s}", #actual, #__VA_ARGS__)
+    for (size_t at_ = 0; at_ < sizeof LIST(type, __VA_ARGS__) / sizeof(type); at_++)               \
+    ck_assert_msg(((const type *)(actual))[at_] == LIST(type, __VA_ARGS__)[at_], "%s is not {%s}", \
+                  #actual, #__VA_ARGS__)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(stn_context, stn_context_free)
 
