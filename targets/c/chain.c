@@ -14,14 +14,14 @@ enum { DIVISION_COST = 8, FUNCTION_COST = 200 };
 static const char *by_axis(Writer *writer, const Chain *chain, const char *const *items,
                            const char *absent) {
     const char *all[STN_AXES] = {absent, absent, absent};
-    for (int axis = 0; axis < MAX_CHAIN_RANK; axis++)
-        if (axis < chain->rank)
-            all[walker_axis(chain, axis)] = items[axis];
+    for (int axis = 0; axis < chain->rank; axis++)
+        all[walker_axis(chain, axis)] = items[axis];
     return text(writer, "{%s, %s, %s}", all[0], all[1], all[2]);
 }
 
 static const char *numbers_by_axis(Writer *writer, const Chain *chain, const int *numbers) {
     const char *items[MAX_CHAIN_RANK] = {0};
+    g_assert(chain->rank <= MAX_CHAIN_RANK);
     for (int axis = 0; axis < chain->rank; axis++)
         items[axis] = text(writer, "%d", numbers[axis]);
     return by_axis(writer, chain, items, "0");
