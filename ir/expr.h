@@ -228,6 +228,11 @@ static inline bool expr_is_closed(const Expr *expr) {
 // An integer operation that is defined only thanks to a check or a guard round it.
 bool expr_may_divide_by_zero(const Expr *expr);
 bool expr_reads_cell(const Expr *expr);
+// Whether a read may pass either end of that axis.
+static inline bool read_has_rule(const Expr *read, int axis) {
+    return read->rules[axis][0] != RULE_NONE || read->rules[axis][1] != RULE_NONE;
+}
+
 // The ends that a read may pass, with their rules.
 Boundary read_boundary(const Expr *read);
 // The same read, with its rules written out as choices and folded indices.

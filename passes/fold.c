@@ -11,7 +11,7 @@ static bool is_safe_from(const Expr *read, const Stmt *write) {
     for (int axis = 0; axis < write->cell->rank; axis++) {
         Expr *from = read->operands[axis];
         Expr *to = write->subscripts.items[axis];
-        bool has_rule = read->rules[axis][0] != RULE_NONE || read->rules[axis][1] != RULE_NONE;
+        bool has_rule = read_has_rule(read, axis);
         if (!has_rule && expr_is_closed(to) &&
             (surely_at_most(from, 1, to) || surely_at_most(to, 1, from)))
             return true;

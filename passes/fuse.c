@@ -33,12 +33,7 @@ static Expr *forward_value(Rewriter *rewriter, Expr *expr) {
             continue;
         if (same_subscripts(write->subscripts.items, expr->operands, write->cell->rank))
             return write->value;
-        bool apart = false;
-        for (int axis = 0; axis < write->cell->rank; axis++)
-            apart |= expr_is_constant(expr->operands[axis]) &&
-                     expr_is_constant(write->subscripts.items[axis]) &&
-                     expr->operands[axis] != write->subscripts.items[axis];
-        if (!apart)
+        if (!surely_apart(write->subscripts.items, expr->operands, write->cell->rank))
             break;
     }
     fusion->failed = true;

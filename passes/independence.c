@@ -74,7 +74,7 @@ static bool axis_separates(const Contents *contents, const Symbol *cell, int axi
     }
     EACH (read, contents->exprs)
         if (read->kind == EXPR_READ && read->symbol == cell &&
-            (read->count == 0 || read->rules[axis][0] || read->rules[axis][1] ||
+            (read->count == 0 || read_has_rule(read, axis) ||
              deciding_subscript(contents, read->operands[axis]) != common))
             return false;
     return !common || differs_with(common, index);

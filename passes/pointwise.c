@@ -21,6 +21,13 @@ bool same_subscripts(Expr *const *a, Expr *const *b, int rank) {
     return true;
 }
 
+bool surely_apart(Expr *const *a, Expr *const *b, int rank) {
+    for (int axis = 0; axis < rank; axis++)
+        if (expr_is_constant(a[axis]) && expr_is_constant(b[axis]) && a[axis] != b[axis])
+            return true;
+    return false;
+}
+
 bool as_pointwise(const Node *node, Pointwise *view) {
     if (node->kind != NODE_STAGE || node->statements.count == 0)
         return false;

@@ -19,6 +19,8 @@ void set_pointwise(Node *stage, Span span, Pointwise view);
 // Whether each index stands once, bare, and the other subscripts are the same at all points.
 bool is_own_point(Exprs subscripts, Symbols indices);
 bool same_subscripts(Expr *const *a, Expr *const *b, int rank);
+// Whether the two have different constants on some axis.
+bool surely_apart(Expr *const *a, Expr *const *b, int rank);
 // Whether the writes leave no element of the cell out.
 bool writes_cover(Pointwise view, const Symbol *cell);
 bool same_layout(const Symbol *a, const Symbol *b);

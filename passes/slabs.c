@@ -36,7 +36,7 @@ static Member *member_giving(const Run *run, const Symbol *result) {
 
 static bool stays_in_slab(const Expr *read, int axis, const Symbol *slab) {
     return axis >= 0 && read->count > 0 && expr_symbol(read->operands[axis]) == slab &&
-           !read->rules[axis][0] && !read->rules[axis][1];
+           !read_has_rule(read, axis);
 }
 
 // The axis on which all accesses to a cell have the index itself, or -1.

@@ -22,13 +22,6 @@ static const Output *output_of(const Point *point, const Symbol *cell) {
     return NULL;
 }
 
-static bool surely_apart(Expr *const *a, Expr *const *b, int rank) {
-    for (int axis = 0; axis < rank; axis++)
-        if (expr_is_constant(a[axis]) && expr_is_constant(b[axis]) && a[axis] != b[axis])
-            return true;
-    return false;
-}
-
 // The entry for an element, or -1 if it is not written yet.
 static int find_element(Point *point, Elements elements, const Symbol *cell,
                         Expr *const *subscripts) {
