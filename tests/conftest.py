@@ -68,3 +68,18 @@ def libraries(stnc: Tool, hosts: Path, tmp_path_factory: pytest.TempPathFactory)
     for name in ("plate", "mesh"):
         stnc("build", hosts / f"{name}.stn", "-o", folder, "--cflags=-Wall -Wextra -Werror")
     return folder
+
+
+@pytest.fixture
+def workdir(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Path:
+    """An empty folder, which is the current directory."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def pass_through(
+    stnc: Tool, field: str, source: str, target: str, status: int = 0
+) -> subprocess.CompletedProcess[str]:
+    """Reads a file as a field of the given type, such as f32[n], and saves it as another."""
+    Path("keep.stn").write_text(f"kernel keep(inout u: {field}) {{}}\n")
+    return stnc("run", "keep.stn", "--target=ref", f"u={source}", f"--save=u={target}", status=status)

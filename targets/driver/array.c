@@ -73,6 +73,11 @@ TypedNumber array_get(const Array *array, int64_t element) {
     return (TypedNumber){array->type, stn_load(array->type, address_of(array, element))};
 }
 
+double array_real(const Array *array, int64_t element) {
+    stn_scalar value = array_get(array, element).value;
+    return element_is_float(array->type) ? value.f : (double)value.i;
+}
+
 void array_set(Array *array, int64_t element, stn_scalar value) {
     stn_store(array->type, address_of(array, element), value);
 }

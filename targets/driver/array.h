@@ -26,6 +26,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Array, array_clear)
 
 // Elements are numbered in row-major order. Values to store are of the array's type.
 TypedNumber array_get(const Array *array, int64_t element);
+double array_real(const Array *array, int64_t element);
 void array_set(Array *array, int64_t element, stn_scalar value);
 void array_fill(Array *array, stn_scalar value);
 

@@ -8,8 +8,8 @@
 
 static bool check_readable(const Input *inputs, int count, GError **error) {
     for (int i = 0; i < count; i++)
-        if (inputs[i].format && access(inputs[i].text, R_OK) != 0)
-            return file_fault(error, "read", inputs[i].text);
+        if (inputs[i].file.path && access(inputs[i].file.path, R_OK) != 0)
+            return file_fault(error, "read", inputs[i].file.path);
     return true;
 }
 

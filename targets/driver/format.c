@@ -5,7 +5,14 @@
 
 #include "targets/driver/fault.h"
 
-static const Format *const formats[] = {&npy_format, &mtx_format};
+static const Format *const formats[] = {
+    &npy_format,
+    &mtx_format,
+    &png_format,
+#ifdef STNC_HAS_NETCDF
+    &netcdf_format,
+#endif
+};
 
 void dataset_clear(Dataset *dataset) {
     array_clear(&dataset->values);
@@ -13,12 +20,22 @@ void dataset_clear(Dataset *dataset) {
     array_clear(&dataset->columns);
 }
 
-const Format *format_of(const char *path) {
+static const Format *format_of(const char *path) {
     const char *suffix = strrchr(path, '.');
     for (size_t i = 0; suffix && i < G_N_ELEMENTS(formats); i++)
         if (g_ascii_strcasecmp(suffix, formats[i]->suffix) == 0)
             return formats[i];
     return NULL;
+}
+
+bool location_parse(const char *text, Location *location) {
+    const char *colon = format_of(text) ? NULL : strrchr(text, ':');
+    g_autofree char *path = colon ? g_strndup(text, colon - text) : g_strdup(text);
+    const Format *format = format_of(path);
+    if (!format || (colon && !format->takes_detail))
+        return false;
+    *location = (Location){format, g_steal_pointer(&path), colon ? colon + 1 : NULL};
+    return true;
 }
 
 char *format_suffixes(void) {
@@ -29,7 +46,8 @@ char *format_suffixes(void) {
     return g_string_free(text, false);
 }
 
-bool format_read(const Format *format, const char *path, Dataset *dataset, GError **error) {
+bool format_read(const Location *location, const Label *label, Dataset *dataset, GError **error) {
+    const char *path = location->path;
     struct stat status;
     if (stat(path, &status) != 0)
         return file_fault(error, "read", path);
@@ -38,7 +56,8 @@ bool format_read(const Format *format, const char *path, Dataset *dataset, GErro
     FILE *file = fopen(path, "rb");
     if (!file)
         return file_fault(error, "read", path);
-    bool succeeded = format->read(file, status.st_size, path, dataset, error);
+    bool succeeded =
+        location->format->read(&(Stream){file, path, status.st_size}, label, dataset, error);
     fclose(file);
     return succeeded;
 }

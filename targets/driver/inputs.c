@@ -24,10 +24,11 @@ static void take_as_vector(Array *array) {
     }
 }
 
-static bool read_input(const Input *input, int rank, Dataset *dataset, GError **error) {
-    if (!format_read(input->format, input->text, dataset, error))
+static bool read_input(const Input *input, Label label, Dataset *dataset, GError **error) {
+    label.detail = input->file.detail;
+    if (!format_read(&input->file, &label, dataset, error))
         return false;
-    if (rank == 1 && input->format == &mtx_format)
+    if (label.rank == 1 && input->file.format == &mtx_format)
         take_as_vector(&dataset->values);
     return true;
 }
@@ -119,7 +120,10 @@ static bool load_space(Run *run, int space, GError **error) {
     const stn_space_info *info = &run->invocation->module->spaces[space];
     const Input *input = &run->invocation->spaces[space];
     g_auto(Dataset) dataset = {0};
-    if (!read_input(input, info->rank, &dataset, error))
+    stn_type type = info->kind == STN_SPACE_MAP ? STN_I64
+                    : info->has_values          ? info->value_type
+                                                : STN_BOOL;
+    if (!read_input(input, (Label){info->name, .type = type, .rank = info->rank}, &dataset, error))
         return false;
     bool is_bound = info->kind == STN_SPACE_MAP ? bind_map(run, space, &dataset, error)
                     : dataset.is_sparse         ? bind_matrix(run, space, &dataset, error)
@@ -136,7 +140,8 @@ static bool load_parameter(Run *run, int parameter, GError **error) {
     const stn_parameter_info *info = &run->invocation->kernel->parameters[parameter];
     const Input *input = &run->invocation->parameters[parameter];
     g_auto(Dataset) dataset = {0};
-    if (!read_input(input, info->rank, &dataset, error))
+    if (!read_input(input, (Label){info->name, .type = info->type, .rank = info->rank}, &dataset,
+                    error))
         return false;
     if (!expect_array(&dataset, info->rank, error) ||
         !array_convert(&dataset.values, info->type, error))
@@ -167,8 +172,8 @@ static bool load_given_parameters(Run *run, GError **error) {
         const stn_parameter_info *info = &run->invocation->kernel->parameters[p];
         const Input *input = &run->invocation->parameters[p];
         bool is_held_scalar = info->rank == 0 && (input->text || info->intent != STN_IN);
-        if (input->format ? !load_parameter(run, p, error)
-                          : is_held_scalar && !fill_parameter(run, p, NULL, error))
+        if (input->file.format ? !load_parameter(run, p, error)
+                               : is_held_scalar && !fill_parameter(run, p, NULL, error))
             return false;
     }
     return true;

@@ -74,8 +74,7 @@ static bool choose_kernel(Invocation *invocation, const char *name, GError **err
 }
 
 static bool take_path(Input *input, const char *name, const char *alternative, GError **error) {
-    input->format = format_of(input->text);
-    if (input->format)
+    if (location_parse(input->text, &input->file))
         return true;
     g_autofree char *suffixes = format_suffixes();
     return usage_fault(error, "'%s' takes %sa file that ends in %s, but got '%s'%s", name,
@@ -146,6 +145,7 @@ static bool take_words(Invocation *invocation, const char *const *words, GError 
     ADD_NAMES(names, module->spaces, module->space_count);
     ADD_NAMES(names, module->sizes, module->size_count);
     invocation->parameters = g_new0(Input, names->len + 1);
+    invocation->input_count = (int)names->len;
     invocation->spaces = invocation->parameters + invocation->kernel->parameter_count;
     invocation->sizes = invocation->spaces + module->space_count;
     for (; words && *words; words++)
@@ -175,7 +175,7 @@ static bool size_has_source(const Invocation *invocation, int size) {
         if (parameter->rank == 0)
             found |= parameter->size == size && (input->text || parameter->has_default);
         else
-            found |= input->format && mentions(parameter->extents, parameter->rank, size);
+            found |= input->file.format && mentions(parameter->extents, parameter->rank, size);
     }
     for (int s = 0; s < module->space_count; s++) {
         const stn_space_info *space = &module->spaces[s];
@@ -222,13 +222,27 @@ int matrix_space_of(const stn_module *module, const stn_parameter_info *paramete
     return module->spaces[space].rank == 2 ? space : -1;
 }
 
+static Label label_for_saving(const stn_module *module, const stn_parameter_info *parameter,
+                              const char *detail) {
+    Label label = {parameter->name, parameter->doc,  detail,
+                   parameter->type, parameter->rank, matrix_space_of(module, parameter) >= 0};
+    for (int axis = 0; axis < parameter->rank; axis++) {
+        const stn_extent *extent = parameter->extents[axis];
+        if (extent->kind == STN_EXTENT_SIZE)
+            label.axes[axis] = module->sizes[extent->value].name;
+        if (extent->kind == STN_EXTENT_POINTS)
+            label.axes[axis] = module->spaces[extent->value].name;
+    }
+    return label;
+}
+
 static bool take_save(const Invocation *invocation, Save *save, const char *word, GError **error) {
     const char *equals = strchr(word, '=');
     if (!equals)
         return usage_fault(error, "--save takes NAME=PATH, but got '%s'", word);
     g_autofree char *name = g_strndup(word, equals - word);
     g_autoptr(GPtrArray) names = parameter_names(invocation);
-    *save = (Save){find_name(names, name), equals + 1, format_of(equals + 1)};
+    save->parameter = find_name(names, name);
     if (save->parameter < 0) {
         g_autofree char *hint = suggestion(names, name);
         return name_fault(invocation, error, "there is no parameter '%s' to save%s", name, hint);
@@ -236,29 +250,43 @@ static bool take_save(const Invocation *invocation, Save *save, const char *word
     const stn_parameter_info *parameter = &invocation->kernel->parameters[save->parameter];
     if (parameter->intent == STN_IN)
         return name_fault(invocation, error, "cannot save '%s', which is only an input", name);
-    if (!save->format) {
+    if (!location_parse(equals + 1, &save->file)) {
         g_autofree char *suffixes = format_suffixes();
-        return usage_fault(error, "cannot save to '%s': the name must end in %s", save->path,
+        return usage_fault(error, "cannot save to '%s': the name must end in %s", equals + 1,
                            suffixes);
     }
-    return !save->format->writes_sparse || matrix_space_of(invocation->module, parameter) >= 0 ||
-           usage_fault(error, "cannot save '%s' as %s, which holds a field over a 2-D sparse space",
-                       name, save->format->suffix);
+    save->label = label_for_saving(invocation->module, parameter, save->file.detail);
+    return true;
+}
+
+static bool may_share_file(const Save *earlier, const Save *save, GError **error) {
+    const Format *format = save->file.format;
+    return (format == earlier->file.format && format->holds_many &&
+            !g_str_equal(label_in_file(&earlier->label), label_in_file(&save->label))) ||
+           usage_fault(error, "two results are saved to '%s'", save->file.path);
 }
 
 static bool take_saves(Invocation *invocation, char **words, GError **error) {
     invocation->save_count = words ? (int)g_strv_length(words) : 0;
     invocation->saves = g_new0(Save, invocation->save_count);
-    g_autoptr(GHashTable) targets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(GStrv) targets = g_new0(char *, invocation->save_count + 1);
     for (int i = 0; i < invocation->save_count; i++) {
         Save *save = &invocation->saves[i];
         if (!take_save(invocation, save, words[i], error))
             return false;
-        char *target = output_file_target(save->path, error);
-        if (!target)
+        const Format *format = save->file.format;
+        targets[i] = output_file_target(save->file.path, error);
+        if (!targets[i] ||
+            (format->check_save && !format->check_save(save->file.path, &save->label, error)))
             return false;
-        if (!g_hash_table_add(targets, target))
-            return usage_fault(error, "two results are saved to '%s'", save->path);
+        save->first = i;
+        for (int earlier = i - 1; earlier >= 0; earlier--) {
+            if (!g_str_equal(targets[earlier], targets[i]))
+                continue;
+            if (!may_share_file(&invocation->saves[earlier], save, error))
+                return false;
+            save->first = earlier;
+        }
     }
     return true;
 }
@@ -273,6 +301,10 @@ bool invocation_init(Invocation *invocation, const stn_module *module, const Dri
 }
 
 void invocation_clear(Invocation *invocation) {
+    for (int i = 0; i < invocation->input_count; i++)
+        g_free(invocation->parameters[i].file.path);
+    for (int i = 0; i < invocation->save_count; i++)
+        g_free(invocation->saves[i].file.path);
     g_free(invocation->parameters); // and with them the spaces and sizes
     g_free(invocation->saves);
 }

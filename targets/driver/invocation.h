@@ -7,15 +7,16 @@
 
 // What stands after NAME=.
 typedef struct {
-    const char *text;     // NULL if the name was not given
-    const Format *format; // NULL for a number
-    stn_scalar number;    // of the parameter's type, or a size
+    const char *text;  // NULL if the name was not given
+    Location file;     // none for a number
+    stn_scalar number; // of the parameter's type, or a size
 } Input;
 
 typedef struct {
     int parameter;
-    const char *path;
-    const Format *format;
+    Location file;
+    Label label;
+    int first; // the first save that goes to the same file
 } Save;
 
 // It borrows from the module and the options.
@@ -23,6 +24,7 @@ typedef struct {
     const stn_module *module;
     const stn_kernel_info *kernel;
     Input *parameters, *sizes, *spaces; // by their index in the kernel or the module
+    int input_count;                    // of all three
     Save *saves;
     int save_count;
 } Invocation;

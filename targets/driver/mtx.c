@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "targets/driver/fault.h"
 #include "targets/driver/format.h"
 #include "targets/driver/text_reader.h"
 
@@ -215,15 +216,16 @@ static bool build_sparse(const Header *header, Entry *entries, int64_t count, Da
     return true;
 }
 
-static bool mtx_read(FILE *file, int64_t size, const char *path, Dataset *dataset, GError **error) {
+static bool mtx_read(const Stream *file, G_GNUC_UNUSED const Label *label, Dataset *dataset,
+                     GError **error) {
     g_auto(TextReader) reader = {0};
     Header header = {0};
-    if (!text_reader_init(&reader, file, size, path, error) || !read_banner(&reader, &header) ||
-        !read_sizes(&reader, &header))
+    if (!text_reader_init(&reader, file->stream, file->size, file->path, error) ||
+        !read_banner(&reader, &header) || !read_sizes(&reader, &header))
         return false;
 
     // Whatever the header says, an entry takes two bytes of the file at least.
-    int64_t most = MIN(header.stored, size / 2) * (header.symmetry == GENERAL ? 1 : 2);
+    int64_t most = MIN(header.stored, file->size / 2) * (header.symmetry == GENERAL ? 1 : 2);
     g_autofree Entry *entries = g_try_new(Entry, most + 1);
     if (!entries)
         return text_fault(&reader, "there is not enough memory for the entries");
@@ -234,11 +236,13 @@ static bool mtx_read(FILE *file, int64_t size, const char *path, Dataset *datase
                      ? build_dense(&header, entries, count, &dataset->values, error)
                      : build_sparse(&header, entries, count, dataset, error);
     if (!built)
-        g_prefix_error(error, "%s: ", path);
+        g_prefix_error(error, "%s: ", file->path);
     return built;
 }
 
-static void mtx_write(FILE *file, const Dataset *dataset) {
+static bool mtx_write(const Stream *stream, const Dataset *dataset, G_GNUC_UNUSED int count,
+                      G_GNUC_UNUSED GError **error) {
+    FILE *file = stream->stream;
     const Array *values = &dataset->values;
     const int64_t *rows = dataset->rows.data, *columns = dataset->columns.data;
     bool is_real = element_is_float(values->type);
@@ -250,6 +254,14 @@ static void mtx_write(FILE *file, const Dataset *dataset) {
         fprintf(file, "%" PRId64 " %" PRId64 " %s\n", rows[e] + 1, columns[e] + 1,
                 number_text(value).text);
     }
+    return true;
 }
 
-const Format mtx_format = {".mtx", mtx_read, mtx_write, .writes_sparse = true};
+static bool mtx_check(G_GNUC_UNUSED const char *path, const Label *label, GError **error) {
+    return label->is_matrix ||
+           usage_fault(error,
+                       "cannot save '%s' as .mtx, which holds a field over a 2-D sparse space",
+                       label->name);
+}
+
+const Format mtx_format = {".mtx", mtx_read, mtx_write, mtx_check, .writes_sparse = true};

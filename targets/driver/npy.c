@@ -129,10 +129,11 @@ static bool read_array(FILE *file, int64_t size, Array *array, GError **error) {
            (!header.is_column_major || array_from_column_major(array, error));
 }
 
-static bool npy_read(FILE *file, int64_t size, const char *path, Dataset *dataset, GError **error) {
-    if (read_array(file, size, &dataset->values, error))
+static bool npy_read(const Stream *file, G_GNUC_UNUSED const Label *label, Dataset *dataset,
+                     GError **error) {
+    if (read_array(file->stream, file->size, &dataset->values, error))
         return true;
-    g_prefix_error(error, "%s: ", path);
+    g_prefix_error(error, "%s: ", file->path);
     return false;
 }
 
@@ -151,7 +152,9 @@ static GString *header_text(const Array *array) {
     return g_string_append_c(text, '\n');
 }
 
-static void npy_write(FILE *file, const Dataset *dataset) {
+static bool npy_write(const Stream *stream, const Dataset *dataset, G_GNUC_UNUSED int count,
+                      G_GNUC_UNUSED GError **error) {
+    FILE *file = stream->stream;
     const Array *array = &dataset->values;
     g_autoptr(GString) header = header_text(array);
     const unsigned char version_and_length[] = {1, 0, header->len & 255, header->len >> 8};
@@ -159,6 +162,7 @@ static void npy_write(FILE *file, const Dataset *dataset) {
     fwrite(version_and_length, sizeof version_and_length, 1, file);
     fputs(header->str, file);
     fwrite(array->data, stn_type_bytes(array->type), array->count, file);
+    return true;
 }
 
-const Format npy_format = {".npy", npy_read, npy_write, .writes_sparse = false};
+const Format npy_format = {".npy", npy_read, npy_write};

@@ -58,25 +58,30 @@ static FILE *open_temporary(OutputFile *file) {
     return stream;
 }
 
-static bool write_temporary(OutputFile *file, const Format *format, const Dataset *dataset,
-                            GError **error) {
+static bool write_temporary(OutputFile *file, const Format *format, const Dataset *datasets,
+                            int count, GError **error) {
     // A limit on file sizes should fail the write, not end the process and strand the temporary.
     signal(SIGXFSZ, SIG_IGN);
     FILE *stream = open_temporary(file);
     if (!stream)
         return file_fault(error, "write", file->path);
-    format->write(stream, dataset);
+    if (!format->write(&(Stream){stream, file->temporary}, datasets, count, error)) {
+        fclose(stream);
+        g_prefix_error(error, "cannot write '%s': ", file->path);
+        return false;
+    }
     bool is_whole = !ferror(stream);
     return (fclose(stream) == 0 && is_whole) || file_fault(error, "write", file->path);
 }
 
-OutputFile *output_file_write(const char *path, const Format *format, const Dataset *dataset,
-                              GError **error) {
+OutputFile *output_file_write(const char *path, const Format *format, const Dataset *datasets,
+                              int count, GError **error) {
     g_autoptr(OutputFile) file = g_new0(OutputFile, 1);
     file->path = path;
     file->target = output_file_target(path, error);
-    return file->target && write_temporary(file, format, dataset, error) ? g_steal_pointer(&file)
-                                                                         : NULL;
+    return file->target && write_temporary(file, format, datasets, count, error)
+               ? g_steal_pointer(&file)
+               : NULL;
 }
 
 bool output_file_commit(OutputFile *file, GError **error) {

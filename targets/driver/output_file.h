@@ -10,9 +10,9 @@ typedef struct OutputFile OutputFile;
 // Returns NULL if that cannot work.
 char *output_file_target(const char *path, GError **error);
 
-// Writes the dataset beside the path, under a temporary name. Returns NULL if that fails.
-OutputFile *output_file_write(const char *path, const Format *format, const Dataset *dataset,
-                              GError **error);
+// Writes the datasets beside the path, under a temporary name. Returns NULL if that fails.
+OutputFile *output_file_write(const char *path, const Format *format, const Dataset *datasets,
+                              int count, GError **error);
 bool output_file_commit(OutputFile *file, GError **error);
 // Removes the file unless it was committed.
 void output_file_free(OutputFile *file);

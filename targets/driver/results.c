@@ -24,24 +24,40 @@ static bool list_matrix_points(const Run *run, int space, int64_t count, Dataset
     return true;
 }
 
-static OutputFile *write_result(const Run *run, const Save *save, GError **error) {
+// The dataset borrows its values from the run.
+static bool gather_result(const Run *run, const Save *save, Dataset *dataset, GError **error) {
     const Invocation *invocation = run->invocation;
-    const Array *values = &run->arrays[save->parameter];
+    *dataset = (Dataset){run->arrays[save->parameter], .label = save->label};
     int space =
         matrix_space_of(invocation->module, &invocation->kernel->parameters[save->parameter]);
-    g_auto(Dataset) owned = {0};
-    if (save->format->writes_sparse &&
-        !list_matrix_points(run, space, values->count, &owned, error))
-        return NULL;
-    Dataset dataset = owned;
-    dataset.values = *values;
-    return output_file_write(save->path, save->format, &dataset, error);
+    return space < 0 || !save->file.format->writes_sparse ||
+           list_matrix_points(run, space, dataset->values.count, dataset, error);
+}
+
+static OutputFile *write_file(const Run *run, int first, GError **error) {
+    const Save *saves = run->invocation->saves;
+    g_autofree Dataset *datasets = g_new0(Dataset, run->invocation->save_count);
+    int count = 0;
+    bool is_gathered = true;
+    for (int i = first; is_gathered && i < run->invocation->save_count; i++)
+        if (saves[i].first == first)
+            is_gathered = gather_result(run, &saves[i], &datasets[count++], error);
+    const Location *place = &saves[first].file;
+    OutputFile *file =
+        is_gathered ? output_file_write(place->path, place->format, datasets, count, error) : NULL;
+    for (int i = 0; i < count; i++) {
+        array_clear(&datasets[i].rows);
+        array_clear(&datasets[i].columns);
+    }
+    return file;
 }
 
 bool save_results(const Run *run, GError **error) {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)output_file_free);
     for (int i = 0; i < run->invocation->save_count; i++) {
-        OutputFile *file = write_result(run, &run->invocation->saves[i], error);
+        if (run->invocation->saves[i].first != i)
+            continue;
+        OutputFile *file = write_file(run, i, error);
         if (!file)
             return false;
         g_ptr_array_add(files, file);

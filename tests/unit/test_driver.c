@@ -26,7 +26,7 @@ static void write_array(const char *path, stn_type type, int rank, const int64_t
                         const void *data) {
     Dataset dataset = {
         {type, rank, {shape[0], shape[rank - 1]}, shape_count(shape, rank), (void *)data}};
-    g_autoptr(OutputFile) file = output_file_write(path, &npy_format, &dataset, NULL);
+    g_autoptr(OutputFile) file = output_file_write(path, &npy_format, &dataset, 1, NULL);
     ck_assert(file && output_file_commit(file, NULL));
 }
 
@@ -134,12 +134,12 @@ static const struct {
     {"shift n=1 amount", 2, "expected NAME=VALUE"},
     {"shift n=-1 amount=1", 2, "whole number"},
     {"shift n=1 amount=1 flag=2", 2, "type bool, but got 2"},
-    {"shift u=u.png amount=1", 2, "ends in .npy or .mtx, but got 'u.png'"},
+    {"shift u=u.gif amount=1", 2, ", but got 'u.gif'"},
     {"degrees ends=ends.npy Links=a.MTX", 2, "derived"},
     {"shift n=1 amount=1 --save u", 2, "--save takes NAME=PATH"},
     {"shift n=1 amount=1 --save cuont=c.npy", 2, "did you mean 'count'?"},
     {"shift n=1 amount=1 --save amount=c.npy", 2, "only an input"},
-    {"shift n=1 amount=1 --save u=u.nc", 2, "must end in .npy or .mtx"},
+    {"shift n=1 amount=1 --save u=u.npy:u", 2, "must end in .npy, .mtx"},
     {"shift n=1 amount=1 --save u=u.mtx", 2, "2-D sparse space"},
     {"shift n=1 amount=1 --save u=r.npy --save count=./r.npy", 2, "two results"},
 };

@@ -8,7 +8,8 @@ static char *read_as_text(const Format *format, const void *bytes, size_t size) 
     g_auto(Dataset) dataset = {0};
     g_autoptr(GError) error = NULL;
     FILE *file = fmemopen((void *)bytes, size, "rb");
-    bool succeeded = format->read(file, (int64_t)size, "f", &dataset, &error);
+    bool succeeded =
+        format->read(&(Stream){file, "f", (int64_t)size}, &(Label){0}, &dataset, &error);
     fclose(file);
     if (!succeeded)
         return g_strdup(error->message);
@@ -143,7 +144,7 @@ START_TEST(writes_what_it_reads) {
     g_autofree char *bytes = NULL;
     size_t size;
     FILE *file = open_memstream(&bytes, &size);
-    npy_format.write(file, &dataset);
+    npy_format.write(&(Stream){file}, &dataset, 1, NULL);
     fclose(file);
     ck_assert_int_eq((size - 2 * dataset.values.count) % 64, 0);
     assert_contains(bytes + 10,
