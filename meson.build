@@ -28,9 +28,21 @@ glib_dep = declare_dependency(
   ],
 )
 isl_dep = dependency('isl')
-check_dep = dependency('check')
+check_dep = dependency('check', required: get_option('tests'))
 omp_dep = dependency('openmp')
 m_dep = cc.find_library('m')
+
+# stnc finds its own files by their path from its executable; see lang/installation.c.
+own_dirs = {'data': get_option('datadir') / 'stnc', 'lib': get_option('libdir') / 'stnc'}
+from_bin = {}
+foreach kind, dir : own_dirs
+  path = run_command(
+    ['realpath', '--canonicalize-missing', '--no-symlinks'],
+    ['--relative-to', get_option('prefix') / get_option('bindir'), get_option('prefix') / dir],
+    check: true,
+  )
+  from_bin += {kind: path.stdout().strip()}
+endforeach
 
 subdir('lang')
 subdir('parser')
@@ -41,5 +53,13 @@ subdir('targets')
 subdir('cli')
 
 stnc = executable('stnc', cli_sources, dependencies: cli_deps, install: true)
+meson.override_find_program('stnc', stnc)
 
-subdir('tests')
+# In a build folder, they are beside it.
+foreach path : [meson.current_source_dir() / 'stdlib', driver_object.full_path()]
+  run_command('ln', '--symbolic', '--force', path, meson.current_build_dir(), check: true)
+endforeach
+
+if check_dep.found()
+  subdir('tests')
+endif

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/outputs.h"
+#include "cli/standalone.h"
 #include "cli/toolchain.h"
 #include "cli/workspace.h"
 
@@ -35,17 +36,23 @@ static void add_sources(Build *build) {
     add_text(build, ".f90", bindings_fortran(job->arena, job->module));
 }
 
-static bool add_library(Build *build, OutputKind kind, const char *suffix, const char *path,
-                        GError **error) {
+static bool add_binary(Build *build, OutputKind kind, const char *prefix, const char *suffix,
+                       const char *path, GError **error) {
     char *content;
     gsize bytes;
     if (!g_file_get_contents(path, &content, &bytes, error))
         return false;
-    add_output(build, kind, "lib", suffix, arena_adopt(build->job->arena, content, g_free), bytes);
+    add_output(build, kind, prefix, suffix, arena_adopt(build->job->arena, content, g_free), bytes);
     return true;
 }
 
-// One object file serves both libraries.
+static bool add_program(Build *build, const Toolchain *toolchain, Workspace *workspace,
+                        const char *object, GError **error) {
+    const char *program = standalone_link(build->job, toolchain, workspace, object, error);
+    return program && add_binary(build, OUTPUT_PROGRAM, "", "", program, error);
+}
+
+// One object file serves both libraries and the program.
 static bool compile_libraries(Build *build, const Toolchain *toolchain, Workspace *workspace,
                               GError **error) {
     const char *name = build->job->module->name;
@@ -58,8 +65,10 @@ static bool compile_libraries(Build *build, const Toolchain *toolchain, Workspac
            toolchain_compile(toolchain, source, object, error) &&
            toolchain_link(toolchain, object, shared, error) &&
            toolchain_archive(object, archive, error) &&
-           add_library(build, OUTPUT_PROGRAM, ".so", shared, error) &&
-           add_library(build, OUTPUT_DATA, ".a", archive, error);
+           add_binary(build, OUTPUT_PROGRAM, "lib", ".so", shared, error) &&
+           add_binary(build, OUTPUT_DATA, "lib", ".a", archive, error) &&
+           (!build->job->options->makes_program ||
+            add_program(build, toolchain, workspace, object, error));
 }
 
 static bool add_libraries(Build *build, GError **error) {

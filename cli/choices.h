@@ -6,8 +6,6 @@
 
 typedef enum { TILE_WIDTH, TILE_HEIGHT, TILE_DEPTH, TILE_DIMENSIONS } TileDimension;
 
-enum { MAX_TILE = 1 << 24, MAX_DEPTH = 1024 };
-
 // All zeros is the default schedule.
 typedef struct {
     uint32_t skipped;              // passes, as in PassOptions.disabled

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/tuning.h"
 #include "targets/bindings/names.h"
+#include "targets/driver/interrupt.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -17,6 +18,8 @@ static ExitStatus run_command(Arena *arena, const Options *options, GError **err
         return EXIT_FAULT;
     const char *name = arena_adopt(arena, module_name_for_path(options->file), g_free);
     Job job = {arena, options, compilation, compilation_module(compilation, name), options->passes};
+    if (options->describes_kernels)
+        return (ExitStatus)driver_help(job.module, options->kernel);
     if (!tuning_apply(&job, error))
         return EXIT_FAULT;
     switch (options->command) {
@@ -50,6 +53,7 @@ static ExitStatus fail(const char *action, int code) {
 
 int main(G_GNUC_UNUSED int argc, char **argv) {
     g_set_prgname("stnc");
+    interrupt_init();
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);

@@ -11,6 +11,7 @@ commands_lib = static_library(
     'plugin.c',
     'run.c',
     'search.c',
+    'standalone.c',
     'toolchain.c',
     'tune.c',
     'tuning.c',
@@ -18,7 +19,10 @@ commands_lib = static_library(
     'variants.c',
     'workspace.c',
   ),
-  c_args: '-DSTNC_VERSION="@0@"'.format(meson.project_version()),
+  c_args: [
+    '-DSTNC_VERSION="@0@"'.format(meson.project_version()),
+    '-DSTNC_DRIVER_LIBRARIES="@0@"'.format('", "'.join(driver_libraries)),
+  ],
   dependencies: lang_dep,
 )
 commands_dep = declare_dependency(

@@ -1,8 +1,7 @@
 #include "cli/options.h"
 
-#include "cli/choices.h"
 #include "targets/driver/number.h"
-#include "targets/runtime/host.h"
+#include "targets/driver/run_options.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -27,17 +26,21 @@ static const char summary[] =
     "-O0 switches off every optional pass, which leaves one plain loop per statement.";
 
 static const char examples[] =
-    "Examples, from the top of stnc's source tree:\n"
-    "  stnc run samples/heat2d.stn ny=256 nx=256 steps=100 --save u=plate.npy\n"
-    "  stnc tune samples/heat2d.stn ny=256 nx=256 --budget 5\n"
-    "  stnc explain samples/heat2d.stn\n"
-    "  stnc build samples/heat2d.stn -o lib\n";
+    "Examples:\n"
+    "  stnc run heat2d.stn --help\n"
+    "  stnc run heat2d.stn ny=256 nx=256 steps=2000 --save u=plate.png:legend\n"
+    "  stnc run heat2d.stn ny=256 nx=256 --save u=plate.npy --time\n"
+    "  stnc tune heat2d.stn ny=256 nx=256 --budget 5\n"
+    "  stnc explain heat2d.stn\n"
+    "  stnc build heat2d.stn -o lib --driver\n"
+    "\n"
+    "heat2d.stn is one of the samples that come with stnc.\n";
 
 // The options as GLib leaves them. Values are taken as file names, so that no locale alters them.
 typedef struct {
-    char *target, *threads, *cc, *cflags, *depfile, *directory, *ir, *tile, *depth, *budget;
-    GStrv saves;
-    gboolean strict_fp, no_tuning, time, count, help, version;
+    char *target, *cc, *cflags, *depfile, *directory, *ir, *budget;
+    RunOptions run;
+    gboolean strict_fp, no_tuning, driver, help, version;
     gboolean disabled[MAX_PASSES];
 } Given;
 
@@ -53,21 +56,15 @@ bool usage_error(GError **error, const char *format, ...) {
 static void add_fixed_entries(GOptionContext *context, Given *given) {
     const GOptionArg text = G_OPTION_ARG_FILENAME, flag = G_OPTION_ARG_NONE;
     const GOptionEntry entries[] = {
-        {"help", 'h', 0, flag, &given->help, "Show this text"},
+        {"help", 'h', 0, flag, &given->help, "Show this text; after run FILE, its parameters"},
         {"version", 0, 0, flag, &given->version, "Show the version"},
         {"target", 0, 0, text, &given->target, "cpu (the default), or ref to interpret", "NAME"},
         {"strict-fp", 0, 0, flag, &given->strict_fp, "Evaluate arithmetic exactly as written"},
-        {"threads", 0, 0, text, &given->threads, "Use N threads", "N"},
         {"cc", 0, 0, text, &given->cc, "The C compiler, in place of $CC or cc", "COMMAND"},
         {"cflags", 0, 0, text, &given->cflags, "More flags for the C compiler", "FLAGS"},
         {"output", 'o', 0, text, &given->directory, "build, emit: write into DIR", "DIR"},
         {"depfile", 0, 0, text, &given->depfile, "build, emit: list the inputs for make", "PATH"},
-        {"save", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->saves, "run: save a result",
-         "NAME=PATH"},
-        {"time", 0, 0, flag, &given->time, "run: show how long the kernel took"},
-        {"count", 0, 0, flag, &given->count, "run: show passes, evaluations and bytes"},
-        {"tile", 0, 0, text, &given->tile, "run: force the size of a tile", "WIDTH[xHEIGHT]"},
-        {"depth", 0, 0, text, &given->depth, "run: force the steps in a time block", "N"},
+        {"driver", 0, 0, flag, &given->driver, "build: also make a stand-alone program"},
         {"ir", 0, 0, text, &given->ir, "explain: print the IR after a pass", "PASS"},
         {"budget", 0, 0, text, &given->budget, "tune: search for about this long (20)", "SECONDS"},
         {"no-tuning", 0, 0, flag, &given->no_tuning, "Ignore the .tune file beside the source"},
@@ -98,16 +95,17 @@ static GOptionContext *context_new(Arena *arena, Given *given) {
     // GLib cannot spell -O0, so it leaves unknown options to take_operands.
     g_option_context_set_ignore_unknown_options(context, TRUE);
     add_fixed_entries(context, given);
+    run_options_add(context, &given->run, arena, "run: ");
     add_pass_entries(arena, context, given);
     return context;
 }
 
 static void adopt_values(Arena *arena, const Given *given) {
-    char *values[] = {given->target,    given->threads, given->cc,   given->cflags, given->depfile,
-                      given->directory, given->ir,      given->tile, given->depth,  given->budget};
+    char *values[] = {given->target,    given->cc, given->cflags, given->depfile,
+                      given->directory, given->ir, given->budget};
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
         arena_adopt(arena, values[i], g_free);
-    arena_adopt(arena, given->saves, (GDestroyNotify)g_strfreev);
+    run_options_adopt(&given->run, arena);
 }
 
 // The words that are not options, ended by NULL.
@@ -170,11 +168,12 @@ static bool check_options_fit_command(const Given *given, Command command, GErro
         const char *name;
         bool given, fits;
     } uses[] = {
-        {"--save", given->saves, runs},
-        {"--time", given->time, runs},
-        {"--count", given->count, runs},
-        {"--tile", given->tile, runs},
-        {"--depth", given->depth, runs},
+        {"--save", given->run.saves, runs},
+        {"--time", given->run.time, runs},
+        {"--count", given->run.count, runs},
+        {"--tile", given->run.tile, runs},
+        {"--depth", given->run.depth, runs},
+        {"--driver", given->driver, command == COMMAND_BUILD},
         {"--ir", given->ir, command == COMMAND_EXPLAIN},
         {"--budget", given->budget, command == COMMAND_TUNE},
         {"--no-tuning", given->no_tuning, command != COMMAND_TUNE},
@@ -199,25 +198,6 @@ static bool read_target(const char *name, Options *options, GError **error) {
                            "the target 'ref' is an interpreter, and has no schedule to tune");
     options->target = TARGET_REF;
     return true;
-}
-
-// Leaves `value` alone if the option was not given.
-static bool read_count(const char *option, const char *text, int64_t limit, int64_t *value,
-                       GError **error) {
-    if (!text || g_ascii_string_to_signed(text, 10, 1, limit, value, NULL))
-        return true;
-    return usage_error(error, "%s takes a whole number from 1 to %" G_GINT64_FORMAT ", not '%s'",
-                       option, limit, text);
-}
-
-static bool read_schedule(const Given *given, stn_schedule *schedule, GError **error) {
-    g_autofree char *width = g_strdup(given->tile);
-    char *height = width ? strchr(width, 'x') : NULL;
-    if (height)
-        *height++ = '\0';
-    return read_count("--tile", width, MAX_TILE, &schedule->width, error) &&
-           read_count("--tile", height, MAX_TILE, &schedule->height, error) &&
-           read_count("--depth", given->depth, MAX_DEPTH, &schedule->depth, error);
 }
 
 static bool read_tuning(const Given *given, Options *options, GError **error) {
@@ -250,19 +230,13 @@ static bool read_passes(const Given *given, PassOptions *passes, GError **error)
 }
 
 static bool read_values(const Given *given, Options *options, GError **error) {
-    int64_t threads = 0;
-    if (!read_count("--threads", given->threads, STN_MAX_THREADS, &threads, error))
-        return false;
-    options->driver.threads = (int)threads;
     options->cc = given->cc;
     options->cflags = given->cflags;
     options->depfile = given->depfile;
     options->directory = given->directory ? given->directory : ".";
-    options->driver.saves = given->saves;
-    options->driver.time = given->time;
-    options->driver.count = given->count;
+    options->makes_program = given->driver;
     return read_target(given->target, options, error) && read_tuning(given, options, error) &&
-           read_schedule(given, &options->driver.schedule, error) &&
+           run_options_read(&given->run, &options->driver, error) &&
            read_passes(given, &options->passes, error);
 }
 
@@ -277,12 +251,15 @@ const Options *options_parse(Arena *arena, char **argv, GError **error) {
     adopt_values(arena, &given);
 
     Options *options = NEW(arena, Options, .command = COMMAND_NONE);
-    if (given.help || given.version) {
+    const char **operands = take_operands(arena, words + 1, options, error);
+    options->describes_kernels =
+        given.help && operands && g_strcmp0(operands[0], "run") == 0 && operands[1];
+    if ((given.help || given.version) && !options->describes_kernels) {
+        g_clear_error(error);
         g_autofree char *help = g_option_context_get_help(context, TRUE, NULL);
         fputs(given.help ? help : "stnc " STNC_VERSION "\n", stdout);
         return options;
     }
-    const char **operands = take_operands(arena, words + 1, options, error);
     bool valid = operands && read_operands(operands, options, error) &&
                  check_options_fit_command(&given, options->command, error) &&
                  read_values(&given, options, error);

@@ -26,6 +26,8 @@ typedef struct {
     DriverOptions driver;
     const char *cc, *cflags, *depfile; // each may be NULL
     const char *directory;             // for the outputs of build and emit
+    bool makes_program;                // --driver
+    bool describes_kernels;            // --help, after a file that is to be run
     bool uses_tuning;                  // picks up the tuning file, if there is one
     double budget;                     // for tune, in seconds
 } Options;

@@ -1,6 +1,7 @@
 #include "cli/outputs.h"
 
 #include "targets/bindings/bindings.h"
+#include "targets/driver/interrupt.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -67,10 +68,7 @@ static void discard_draft(void *draft) {
     g_free(draft);
 }
 
-bool outputs_write(OutputList outputs, const char *const *inputs, GError **error) {
-    EACH_REF (output, outputs)
-        if (!check_output(output, inputs, error))
-            return false;
+static bool replace_files(OutputList outputs, GError **error) {
     g_autoptr(GPtrArray) drafts = g_ptr_array_new_with_free_func(discard_draft);
     EACH_REF (output, outputs) {
         char *draft = write_draft(output, error);
@@ -82,4 +80,14 @@ bool outputs_write(OutputList outputs, const char *const *inputs, GError **error
         if (g_rename(drafts->pdata[i], outputs.items[i].path) != 0)
             return refuse(outputs.items[i].path, g_strerror(errno), error);
     return true;
+}
+
+bool outputs_write(OutputList outputs, const char *const *inputs, GError **error) {
+    EACH_REF (output, outputs)
+        if (!check_output(output, inputs, error))
+            return false;
+    interrupt_hold();
+    bool succeeded = replace_files(outputs, error);
+    interrupt_release();
+    return succeeded;
 }

@@ -124,14 +124,27 @@ static bool alters_host_arithmetic(const char *flag) {
     return g_strv_contains(flags, flag);
 }
 
-bool toolchain_link(const Toolchain *toolchain, const char *object, const char *library,
-                    GError **error) {
-    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+static GStrvBuilder *link_command(const Toolchain *toolchain) {
+    GStrvBuilder *command = g_strv_builder_new();
     for (char **word = toolchain->words; *word; word++)
         if (!alters_host_arithmetic(*word))
             g_strv_builder_add(command, *word);
+    return command;
+}
+
+bool toolchain_link(const Toolchain *toolchain, const char *object, const char *library,
+                    GError **error) {
+    g_autoptr(GStrvBuilder) command = link_command(toolchain);
     g_strv_builder_add_many(command, "-shared", object, "-o", library, "-lm", NULL);
     return run_tool("C compiler", command, library, error);
+}
+
+bool toolchain_link_program(const Toolchain *toolchain, const char *const *inputs,
+                            const char *program, GError **error) {
+    g_autoptr(GStrvBuilder) command = link_command(toolchain);
+    g_strv_builder_addv(command, (const char **)inputs);
+    g_strv_builder_add_many(command, "-o", program, "-lm", NULL);
+    return run_tool("C compiler", command, program, error);
 }
 
 bool toolchain_archive(const char *object, const char *archive, GError **error) {

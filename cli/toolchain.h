@@ -22,6 +22,9 @@ bool toolchain_compile(const Toolchain *toolchain, const char *source, const cha
                        GError **error);
 bool toolchain_link(const Toolchain *toolchain, const char *object, const char *library,
                     GError **error);
+// `inputs` are sources, objects and libraries, ended by NULL.
+bool toolchain_link_program(const Toolchain *toolchain, const char *const *inputs,
+                            const char *program, GError **error);
 bool toolchain_archive(const char *object, const char *archive, GError **error);
 
 #endif

@@ -2,6 +2,7 @@
 #include "cli/search.h"
 #include "cli/tuning.h"
 #include "cli/variants.h"
+#include "targets/driver/progress.h"
 #include "targets/driver/trials.h"
 
 #include <math.h>
@@ -20,6 +21,7 @@ typedef struct {
     GTimer *clock;
     Variants *variants;
     Trials *trials;
+    Progress progress;
     int measurements;
     GError **error; // once it is set, the search is given no more time
 } Tuner;
@@ -40,9 +42,11 @@ static bool call_once(const Tuner *tuner, Choices choices, double *seconds) {
                              .height = choices.tile[TILE_HEIGHT],
                              .depth = choices.tile[TILE_DEPTH]};
     TrialOutcome outcome = trials_call(tuner->trials, schedule, seconds);
-    if (outcome == TRIAL_DIFFERS)
+    if (outcome == TRIAL_DIFFERS) {
+        progress_erase();
         fprintf(stderr, "stnc: note: a candidate is left out, since its results differ: %s\n",
                 choices_text(tuner->job->arena, choices));
+    }
     return outcome == TRIAL_AGREES;
 }
 
@@ -75,6 +79,8 @@ static Timing measure(Judge *judge, Choices choices, double rival) {
     Tuner *tuner = (Tuner *)judge;
     if (*tuner->error)
         return refused;
+    double budget = fmin(ceil(tuner->job->options->budget), INT32_MAX);
+    progress_report(&tuner->progress, (int64_t)fmin(elapsed(tuner), budget), (int64_t)budget);
     const stn_module *module = variants_load(tuner->variants, choices.skipped, tuner->error);
     if (!module || !trials_use_module(tuner->trials, module, tuner->error))
         return refused;
@@ -100,8 +106,9 @@ static bool run_search(const Job *job, Choices *best, GError **error) {
     if (!trials)
         return false;
     Judge judge = {measure, has_time, variants_switches(variants), trials_longest_axis(trials)};
-    Tuner tuner = {judge, job, clock, variants, trials, .error = error};
+    Tuner tuner = {judge, job, clock, variants, trials, progress_start("seconds"), .error = error};
     SearchResult result = search_choices(&tuner.judge);
+    progress_erase();
     if (!*error && isinf(result.default_seconds))
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED,
                     "cannot tune: the default schedule did not repeat its own results and time");

@@ -1,5 +1,7 @@
 #include "cli/tuning_file.h"
 
+#include "targets/driver/run_options.h"
+
 #include "lang/source.h"
 
 #include <string.h>

@@ -1,6 +1,7 @@
 #include "cli/workspace.h"
 
 #include "lang/arena.h"
+#include "targets/driver/interrupt.h"
 
 #include <glib/gstdio.h>
 
@@ -10,9 +11,12 @@ struct Workspace {
 };
 
 Workspace *workspace_new(GError **error) {
+    interrupt_hold();
     char *directory = g_dir_make_tmp("stnc-XXXXXX", error);
-    if (!directory)
+    if (!directory) {
+        interrupt_release();
         return NULL;
+    }
     Arena *arena = arena_new();
     return NEW(arena, Workspace, arena, arena_adopt(arena, directory, g_free));
 }
@@ -23,6 +27,7 @@ void workspace_free(Workspace *workspace) {
         g_remove(workspace_path(workspace, "%s", name));
     g_rmdir(workspace->directory);
     arena_free(workspace->arena);
+    interrupt_release();
 }
 
 const char *workspace_path(Workspace *workspace, const char *format, ...) {

@@ -20,7 +20,6 @@ parser_lib = static_library(
   files('build.c', 'depth.c', 'literals.c', 'modules.c', 'parser.c', 'syntax_error.c', 'tokens.c'),
   grammar,
   lexer,
-  c_args: '-DSTNC_STDLIB_DIR="@0@"'.format(meson.project_source_root() / 'stdlib'),
   dependencies: lang_dep,
 )
 parser_dep = declare_dependency(link_with: parser_lib, sources: grammar[1], dependencies: lang_dep)

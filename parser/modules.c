@@ -1,6 +1,8 @@
 // Follows each `use` to its file, and loads every file once.
 #include "parser/parser.h"
 
+#include "lang/installation.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,7 +49,8 @@ static const char *find_standard_module(Loader *loader, AstName name) {
         return NULL;
     }
     g_autofree char *relative = g_strdelimit(g_strdup(name.text + strlen("std.")), ".", '/');
-    const char *path = arena_printf(loader->arena, "%s/%s.stn", STNC_STDLIB_DIR, relative);
+    const char *path =
+        arena_printf(loader->arena, "%s/%s.stn", installed_stdlib(loader->arena), relative);
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return path;
     report_error(loader->diagnostics, name.span, "there is no standard module `%s`", name.text);

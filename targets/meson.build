@@ -5,7 +5,7 @@ abi_dep = declare_dependency(
   dependencies: [ir_dep, runtime_dep],
 )
 
-subdir('driver')
 subdir('bindings')
+subdir('driver')
 subdir('ref')
 subdir('c')

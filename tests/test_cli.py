@@ -1,6 +1,7 @@
 """stnc's command line, its files and its use of the C compiler."""
 
 import os
+import re
 import shlex
 import shutil
 import stat
@@ -42,11 +43,11 @@ def test_help_and_version(stnc: Tool) -> None:
 
 
 def test_the_examples_in_the_help_work(stnc: Tool, folder: Path) -> None:
-    shutil.copytree(TESTS.parent / "samples", folder / "samples")
-    for line in stnc("--help").stdout.partition("Examples")[2].strip().splitlines()[1:]:
+    shutil.copy(TESTS.parent / "samples/heat2d.stn", folder)
+    for line in re.findall(r"^  stnc \w+ heat2d.*", stnc("--help").stdout, re.MULTILINE):
         stnc(*line.split()[1:])
     assert np.load("plate.npy").shape == (256, 256)
-    assert (folder / "samples/heat2d.tune").exists()
+    assert (folder / "heat2d.tune").exists()
     assert (folder / "lib/libheat2d.so").exists()
 
 
@@ -61,6 +62,8 @@ def test_the_examples_in_the_help_work(stnc: Tool, folder: Path) -> None:
         ("check plate.stn --no-such-pass", "--no-such-pass"),
         ("check plate.stn --time", "does not take --time"),
         ("build plate.stn -o", "-o"),
+        ("emit plate.stn --driver", "does not take --driver"),
+        ("run plate.stn defuse --help", "did you mean 'diffuse'"),
         ("build plate.stn --target ref", "interpreter"),
         ('build plate.stn --cflags "\'-O1"', "--cflags"),
         ("run plate.stn --target abacus", "unknown target 'abacus'"),

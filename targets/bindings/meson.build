@@ -4,7 +4,7 @@ embedded_texts = {
   'embedded_runtime': runtime_embedded,
   'embedded_python': files('support.py'),
   'template_c_header': files('templates/header.h.in'),
-  'template_c_wrappers': files('templates/wrappers.c.in'),
+  'template_c_wrappers': files('templates/wrappers.c.in', 'templates/python_call.c.in'),
   'template_fortran': files('templates/module.f90.in'),
 }
 embed_arguments = []

@@ -12,7 +12,7 @@ static const char support_names[] =
     "Context Error ArgumentError UnboundError RequireError BoundsError DivisionError ConflictError "
     "DepthError AllocationError CancelledError set_progress set_size set_threads "
     "ctypes np os struct threading weakref "
-    "AttributeError BaseException TypeError bool float hasattr int isinstance len type zip";
+    "AttributeError TypeError bool float hasattr int isinstance len type zip";
 
 // The names that generated function bodies use.
 static const char body_names[] = "self _Context _LIBRARY";

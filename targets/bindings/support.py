@@ -82,7 +82,23 @@ _MAX_RANK = 6
 _UNSET = -1
 _COO, _MASK = 1, 2
 _Extents = ctypes.c_int64 * _MAX_RANK
-_Callback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)
+_PYTHON_API = (
+    ctypes.pythonapi.PyEval_SaveThread,
+    ctypes.pythonapi.PyEval_RestoreThread,
+    ctypes.pythonapi.PyErr_CheckSignals,
+    ctypes.pythonapi.PyObject_CallFunction,
+    ctypes.pythonapi.PyObject_IsTrue,
+    ctypes.pythonapi.Py_DecRef,
+)
+
+
+class _Python(ctypes.Structure):
+    _fields_ = (
+        ("functions", ctypes.c_void_p * len(_PYTHON_API)),
+        ("callback", ctypes.py_object),
+        ("thread_state", ctypes.c_void_p),
+        ("next_check", ctypes.c_double),
+    )
 
 
 class _Argument(ctypes.Structure):
@@ -238,7 +254,10 @@ class _Library:
         self.code = ctypes.CDLL(beside if os.path.exists(beside) else f"lib{name}.so")
         self.name, self.kernels = name, kernels
         self.new, self.error = self.find("new"), self.find("error")
-        self.call, self.find_shapes = self.find("call"), self.find("find_shapes")
+        self.find_shapes = self.find("find_shapes")
+        # This one is entered with the GIL, and may leave an exception to be raised.
+        self.call = ctypes.PyDLL(self.code._name)[f"{name}_context_call_from_python"]
+        self.functions = (*[ctypes.cast(entry, ctypes.c_void_p) for entry in _PYTHON_API],)
         self.new.restype = ctypes.c_void_p
         self.error.restype = ctypes.c_char_p
         self.threads = threading.local()
@@ -283,8 +302,7 @@ class _Context:
         weakref.finalize(self, library.find("free"), self._handle).atexit = False
         self._calls = [_Call(parameters) for parameters in library.kernels]
         self._sizes: dict[str, int | None] = {}
-        self._callback: Any = None
-        self._raised: list[BaseException] = []
+        self._python = ctypes.pointer(_Python(library.functions))
         for name, value in sizes.items():
             self.set_size(name, value)
 
@@ -303,23 +321,11 @@ class _Context:
 
         A true result ends the call with CancelledError, and an exception ends it with itself.
         """
-        raised = self._raised
-
-        def report(_user: int, done: int, total: int) -> bool:
-            try:
-                return bool(callback and callback(done, total))
-            except BaseException as exception:  # raised again once the C frames have returned
-                raised.append(exception)
-                return True
-
-        wrapped = _Callback(report) if callback else None
         with self._turn:
-            self._check(self._library.find("set_progress")(self._handle, wrapped, None))
-            self._callback = wrapped
+            given = () if callback is None else (callback,)
+            self._python = ctypes.pointer(_Python(self._library.functions, *given))
 
     def _check(self, status: int) -> None:
-        if self._raised:
-            raise self._raised.pop()
         if status:
             raise _ERRORS[status](self._library.error(self._handle).decode(errors="replace"))
 
@@ -352,7 +358,7 @@ class _Context:
         held = [place.fill(value) for place, value in zip(call.places, values)]
         if [value for value in held if value is None]:
             held = self._allocate_outputs(kernel, held)
-        self._check(self._library.call(self._handle, kernel, call.arguments))
+        self._check(self._library.call(self._handle, kernel, call.arguments, self._python))
         return call.results(held)
 
     def _allocate_outputs(self, kernel: int, held: Sequence[Any]) -> list[Any]:

@@ -1,10 +1,11 @@
 #include "targets/driver/driver.h"
 
-#include <inttypes.h>
 #include <unistd.h>
 
 #include "targets/driver/fault.h"
+#include "targets/driver/progress.h"
 #include "targets/driver/run.h"
+#include "targets/driver/speed.h"
 
 static bool check_readable(const Input *inputs, int count, GError **error) {
     for (int i = 0; i < count; i++)
@@ -20,23 +21,18 @@ static bool understand(Invocation *invocation, const stn_module *module,
            check_readable(invocation->parameters, invocation->kernel->parameter_count, error);
 }
 
-static void print_counts(const stn_counts *counts) {
-    fprintf(stderr, "passes: %" PRId64 "\n", counts->passes);
-    fprintf(stderr, "evaluations: %" PRId64 "\n", counts->evaluations);
-    fprintf(stderr, "moved_bytes: %" PRId64 "\n", counts->moved_bytes);
-    fprintf(stderr, "field_bytes: %" PRId64 "\n", counts->field_bytes);
-    fprintf(stderr, "scratch_bytes: %" PRId64 "\n", counts->scratch_bytes);
-}
-
 static bool call_kernel(const Run *run, const DriverOptions *options, GError **error) {
+    Progress progress = progress_start("steps");
+    if (progress.is_wanted)
+        stn_context_set_progress(run->context, progress_report, &progress);
     int64_t start = g_get_monotonic_time();
     int status = stn_call(run->context, run->kernel, run->arguments);
     int64_t elapsed = g_get_monotonic_time() - start;
+    progress_erase();
     if (!check_status(run->context, status, error))
         return false;
     if (options->time)
-        fprintf(stderr, "time: %" PRId64 ".%06" PRId64 " s\n", elapsed / G_USEC_PER_SEC,
-                elapsed % G_USEC_PER_SEC);
+        print_speed(run->context, elapsed);
     if (options->count)
         print_counts(stn_context_counts(run->context));
     return true;

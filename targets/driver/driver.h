@@ -25,5 +25,7 @@ int driver_find_kernel(const stn_module *module, const char *name);
 int driver_check(const stn_module *module, const DriverOptions *options);
 // Checks as above, then loads, runs, saves and prints.
 int driver_run(const stn_module *module, const DriverOptions *options);
+// Describes the kernel with this name, or for NULL all kernels.
+int driver_help(const stn_module *module, const char *kernel);
 
 #endif

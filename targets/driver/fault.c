@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "targets/driver/driver.h"
+#include "targets/driver/interrupt.h"
 #include "targets/runtime/host.h"
 
 G_GNUC_PRINTF(3, 0)
@@ -33,4 +34,8 @@ bool file_fault(GError **error, const char *verb, const char *path) {
 
 bool check_status(const stn_context *context, int status, GError **error) {
     return status == STN_OK || data_fault(error, "%s", stn_context_error(context));
+}
+
+bool check_not_interrupted(GError **error) {
+    return !interrupt_is_pending() || data_fault(error, "interrupted");
 }

@@ -13,5 +13,7 @@ bool usage_fault(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool file_fault(GError **error, const char *verb, const char *path);
 // Turns any status but STN_OK into a fault in the data, with the context's message.
 bool check_status(const stn_context *context, int status, GError **error);
+// Fails after Ctrl-C; see interrupt.h.
+bool check_not_interrupted(GError **error);
 
 #endif

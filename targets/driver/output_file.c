@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "targets/driver/fault.h"
+#include "targets/driver/interrupt.h"
 
 struct OutputFile {
     const char *path;
@@ -77,9 +78,11 @@ static bool write_temporary(OutputFile *file, const Format *format, const Datase
 OutputFile *output_file_write(const char *path, const Format *format, const Dataset *datasets,
                               int count, GError **error) {
     g_autoptr(OutputFile) file = g_new0(OutputFile, 1);
+    interrupt_hold();
     file->path = path;
     file->target = output_file_target(path, error);
-    return file->target && write_temporary(file, format, datasets, count, error)
+    return file->target && write_temporary(file, format, datasets, count, error) &&
+                   check_not_interrupted(error)
                ? g_steal_pointer(&file)
                : NULL;
 }
@@ -97,4 +100,5 @@ void output_file_free(OutputFile *file) {
     g_free(file->temporary);
     g_free(file->target);
     g_free(file);
+    interrupt_release();
 }

@@ -126,7 +126,7 @@ static bool write_png(const Stream *file, const Dataset *dataset, G_GNUC_UNUSED 
         return false;
     Encoder encoder = {file->stream, &picture};
     for (int64_t frame = 0; frame < picture.frames; frame++)
-        if (!write_frame(&encoder, frame, error))
+        if (!check_not_interrupted(error) || !write_frame(&encoder, frame, error))
             return false;
     write_chunk(file->stream, "IEND", NULL, 0, NULL, 0);
     return true;

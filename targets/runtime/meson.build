@@ -51,13 +51,14 @@ runtime_sources = files(
 )
 runtime_embedded = runtime_headers + runtime_sources
 
+runtime_lib = static_library(
+  'runtime',
+  runtime_sources,
+  include_directories: root_include,
+  dependencies: [omp_dep, m_dep],
+)
 runtime_dep = declare_dependency(
-  link_with: static_library(
-    'runtime',
-    runtime_sources,
-    include_directories: root_include,
-    dependencies: [omp_dep, m_dep],
-  ),
+  link_with: runtime_lib,
   include_directories: root_include,
   dependencies: [omp_dep, m_dep],
 )

@@ -19,7 +19,7 @@ unit_tests = {
     declare_dependency(link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc'),
   ],
   'host_sizes': [runtime_dep],
-  'driver': [driver_dep, bindings_dep],
+  'driver': [driver_dep],
   'driver_formats': [driver_dep],
   'search': [declare_dependency(sources: files('../../cli/search.c'))],
 }
