@@ -34,14 +34,11 @@ m_dep = cc.find_library('m')
 
 # stnc finds its own files by their path from its executable; see lang/installation.c.
 own_dirs = {'data': get_option('datadir') / 'stnc', 'lib': get_option('libdir') / 'stnc'}
+relative_path = ['realpath', '--canonicalize-missing', '--no-symlinks', '--relative-to']
 from_bin = {}
 foreach kind, dir : own_dirs
-  path = run_command(
-    ['realpath', '--canonicalize-missing', '--no-symlinks'],
-    ['--relative-to', get_option('prefix') / get_option('bindir'), get_option('prefix') / dir],
-    check: true,
-  )
-  from_bin += {kind: path.stdout().strip()}
+  ends = [get_option('prefix') / get_option('bindir'), get_option('prefix') / dir]
+  from_bin += {kind: run_command(relative_path, ends, check: true).stdout().strip()}
 endforeach
 
 subdir('lang')
@@ -55,11 +52,12 @@ subdir('cli')
 stnc = executable('stnc', cli_sources, dependencies: cli_deps, install: true)
 meson.override_find_program('stnc', stnc)
 
-# In a build folder, they are beside it.
+# In a build folder, its own files are beside it.
 foreach path : [meson.current_source_dir() / 'stdlib', driver_object.full_path()]
   run_command('ln', '--symbolic', '--force', path, meson.current_build_dir(), check: true)
 endforeach
 
+subdir('packaging')
 if check_dep.found()
   subdir('tests')
 endif

@@ -1,0 +1,1 @@
+autocmd BufNewFile,BufRead *.stn set filetype=stn
