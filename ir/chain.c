@@ -2,16 +2,16 @@
 
 #include "ir/linear.h"
 
-bool as_lane_test(const Group *group, const Expr *comparison, Op *op, Expr **bound) {
+bool as_index_test(Symbol *index, const Expr *comparison, Op *op, Expr **bound) {
     static const Op mirrored[] = {OP_EQ, OP_NE, OP_GT, OP_GE, OP_LT, OP_LE};
     if (comparison->kind != EXPR_OP || !op_is_comparison(comparison->op) ||
         comparison->operands[0]->type != TYPE_I64)
         return false;
-    int side = varies_by_lane(group, comparison->operands[1]);
+    int side = symbols_contain(comparison->operands[1]->varying, index);
     Expr *other = comparison->operands[1 - side];
     int64_t offset = 0;
-    if (varies_by_lane(group, other) ||
-        !constant_difference(comparison->operands[side], expr_of(LAST(group->indices)), &offset) ||
+    if (symbols_contain(other->varying, index) ||
+        !constant_difference(comparison->operands[side], expr_of(index), &offset) ||
         offset < -MAX_EXTENT || offset > MAX_EXTENT)
         return false;
     Expr *limit = expr_integer(other->program, 4 * MAX_EXTENT); // so that the offset cannot wrap it

@@ -7,7 +7,16 @@
 
 #include "ir/walk.h"
 
-enum { MAX_CHAIN_RANK = 3 };
+enum { MAX_CHAIN_RANK = 3, MAX_TOTALS = 8 };
+
+// A scalar that the chunks of a nest, or the tiles of a chain, accumulate into.
+typedef struct {
+    Symbol *cell;
+    Op combiner;
+    Expr *first; // in a chain
+} Total;
+
+typedef LIST(Total) Totals;
 
 // One value over the chain's axes: a field, or one component of a field with leading axes.
 typedef struct {
@@ -28,13 +37,15 @@ typedef struct {
 } Reach;
 
 typedef struct {
-    int layer;
+    int layer; // or -1 if it is a term of one of the chain's totals
     int prior; // the layer that gives the elements outside the group's box, or -1
     Expr *value;
     bool can_stream; // it goes, in full vectors, to a field that the chain does not read
+    int total;
 } Formula;
 
-// Stages that are evaluated together at each point of a box.
+// Stages that are evaluated together at each point of a box. They write layers, or all add to
+// totals.
 typedef struct Group {
     Span span;
     Symbols indices;
@@ -49,6 +60,10 @@ typedef struct Group {
     Expr *from[MAX_CHAIN_RANK], *to[MAX_CHAIN_RANK];
     bool skips_first_step; // of an interior that relies on what earlier steps wrote
 } Group;
+
+static inline bool group_is_reduction(const Group *group) {
+    return group->writes.count > 0 && group->writes.items[0].layer < 0;
+}
 
 // The form of a group that whole blocks run.
 static inline Group *group_for_blocks(const Group *group) {
@@ -96,6 +111,7 @@ struct Chain {
     LIST(Probe) probes;
     LIST(Clock) clocks;
     LIST(Port) ports;
+    Totals totals;
     bool periodic[MAX_CHAIN_RANK];
     // For the body of a `repeat`; else both NULL.
     Symbol *counter;
@@ -103,14 +119,29 @@ struct Chain {
     bool uses_threads;
 };
 
+static inline Expr *total_identity(const Total *total) {
+    const Symbol *cell = total->cell;
+    return expr_constant(cell->program, cell->type, op_identity(total->combiner, cell->type));
+}
+
+// How many nodes of its region, from this one on, run as one.
+static inline int nodes_covered(const Node *node) {
+    return node->chain ? node->chain->node_count : 1;
+}
+
 // Whether the expression differs from one lane of a vector to the next.
 static inline bool varies_by_lane(const Group *group, const Expr *expr) {
     return symbols_contain(expr->varying, LAST(group->indices));
 }
 
-// A comparison that can be written `index op bound`, where only the index varies by lane.
-// It needs no vector of 64-bit indices.
-bool as_lane_test(const Group *group, const Expr *comparison, Op *op, Expr **bound);
+// A comparison that can be written `index op bound`, where the bound does not depend on the index.
+bool as_index_test(Symbol *index, const Expr *comparison, Op *op, Expr **bound);
+
+// Such a test needs no vector of 64-bit indices.
+static inline bool as_lane_test(const Group *group, const Expr *comparison, Op *op, Expr **bound) {
+    return as_index_test(LAST(group->indices), comparison, op, bound);
+}
+
 // The group's own name for the layer that a read reads, or NULL for a read of a whole field.
 const Reach *find_reach(const Group *group, const Symbol *symbol);
 // The formulas of a group, and what is inside them.

@@ -10,14 +10,6 @@
 typedef struct Action Action;
 typedef LIST(Action *) Actions;
 
-enum { MAX_TOTALS = 8 };
-
-// A scalar that the threads of a nest accumulate into.
-typedef struct {
-    Symbol *cell;
-    Op combiner;
-} Total;
-
 // The statements of a stage as plain loops.
 typedef struct {
     Block statements;
@@ -32,7 +24,7 @@ typedef struct {
     Symbol *chunk[4];
     int skew;
     bool splits_rows; // a chunk is a piece of a contiguous row
-    LIST(Total) totals;
+    Totals totals;
 } Nest;
 
 Nest *nest_of_stage(Program *program, const Node *stage);

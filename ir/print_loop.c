@@ -31,9 +31,15 @@ static void print_group(Printer *printer, const Chain *chain, const Group *group
         print_line(printer, "%s is %s at%s", show_symbol(read.symbol),
                    show_layer(printer, chain, read.layer), head->str);
     }
-    EACH (write, group->writes)
-        print_line(printer, "%s = %s, elsewhere %s", show_layer(printer, chain, write.layer),
-                   show_expr(printer, write.value), show_layer(printer, chain, write.prior));
+    EACH (write, group->writes) {
+        const Total *total = write.layer < 0 ? &chain->totals.items[write.total] : NULL;
+        if (total)
+            print_line(printer, "%s %s= %s", show_symbol(total->cell),
+                       op_info[total->combiner].name, show_expr(printer, write.value));
+        else
+            print_line(printer, "%s = %s, elsewhere %s", show_layer(printer, chain, write.layer),
+                       show_expr(printer, write.value), show_layer(printer, chain, write.prior));
+    }
     printer->depth--;
 }
 

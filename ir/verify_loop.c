@@ -31,14 +31,18 @@ static void verify_group(Verifier *verifier, const Chain *chain, const Group *gr
         verifier_define(verifier, read.symbol);
     }
     EACH (write, group->writes) {
+        verify_that(verifier, !write.value->can_fail, "a group holds a check");
+        verify_expr(verifier, write.value);
+        if (write.layer < 0) {
+            use(verifier, chain->totals.items[write.total].cell, false);
+            continue;
+        }
         verify_that(verifier, write.prior < 0 || defined[write.prior], "layer %d has no prior",
                     write.layer);
         verify_that(verifier,
                     !defined[write.layer] &&
                         write.value->type == chain->layers.items[write.layer].type,
                     "layer %d is written twice, or with another type", write.layer);
-        verify_that(verifier, !write.value->can_fail, "a group holds a check");
-        verify_expr(verifier, write.value);
         defined[write.layer] = true;
     }
     verifier_leave(verifier, outer);

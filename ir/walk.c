@@ -78,6 +78,13 @@ bool loop_is_left_early(const Stmt *loop) {
     return breaks_out_of(loop, loop->body);
 }
 
+void append_statement(Arena *arena, Block *block, Stmt *stmt) {
+    Block statements =
+        stmt->kind == STMT_LOOP && stmt->indices.count == 0 ? stmt->body : (Block){&stmt, 1};
+    EACH (each, statements)
+        PUSH(arena, *block, each);
+}
+
 Contents contents_new(Arena *arena) {
     return (Contents){.arena = arena, .seen = arena_map(arena)};
 }
@@ -158,6 +165,18 @@ Symbols contents_reads(const Contents *contents) {
         if (expr->kind == EXPR_READ && g_hash_table_add(seen, expr->symbol))
             PUSH(contents->arena, symbols, expr->symbol);
     return symbols;
+}
+
+bool needs_no_guard(const Contents *contents) {
+    EACH (expr, contents->exprs) {
+        for (int axis = 0; expr->kind == EXPR_READ && expr->count > 0 && axis < expr->symbol->rank;
+             axis++)
+            if (!expr_equals(expr_inside(expr->operands[axis], expr->symbol->extents[axis]), true))
+                return false;
+        if (expr->kind == EXPR_FIND || expr_may_divide_by_zero(expr))
+            return false;
+    }
+    return true;
 }
 
 bool expr_mentions(Expr *expr, const Symbol *symbol) {

@@ -16,6 +16,8 @@ Symbols node_definitions(const Node *node);
 bool block_has(Block block, StmtKind kind);
 
 bool loop_is_left_early(const Stmt *loop);
+// Appends the statement, or the body of a loop that has lost its last index.
+void append_statement(Arena *arena, Block *block, Stmt *stmt);
 
 // Everything inside something, each expression once and after its operands.
 typedef struct {
@@ -38,6 +40,9 @@ Contents node_contents(Arena *arena, Node *node);
 Contents region_contents(Arena *arena, const Region *region);
 // The symbols that the contents read, in order of first use.
 Symbols contents_reads(const Contents *contents);
+
+// Whether its reads and divisions are safe even where the conditions round it do not hold.
+bool needs_no_guard(const Contents *contents);
 
 bool expr_mentions(Expr *expr, const Symbol *symbol);
 

@@ -1,5 +1,5 @@
 // Register blocking: neighbouring rows read many of the same vectors, so an iteration that computes
-// several loads each of those once.
+// several loads each of those once. The rows of a reduction have sums of their own, which overlap.
 #include "passes/passes.h"
 
 // The values that a block may compute before it is likely to spill registers.
@@ -25,7 +25,7 @@ static void block_group(Passes *passes, const Kernel *kernel, Group *group) {
     int rows = 1;
     for (int round = 0; round < 2; round++) {
         for (int axis = group->indices.count - 2; axis >= 0; axis--) {
-            if (shares_along(group, axis) && 2 * rows <= MAX_BLOCK &&
+            if ((shares_along(group, axis) || group_is_reduction(group)) && 2 * rows <= MAX_BLOCK &&
                 2 * rows * size <= BLOCK_BUDGET) {
                 group->block[axis] *= 2;
                 rows *= 2;

@@ -10,17 +10,35 @@ static Expr *fused(const Expr *product, bool negate, Expr *addend) {
     return expr_op(OP_FMA, negate ? expr_unary(OP_NEG, a) : a, product->operands[1], addend);
 }
 
+// For a constant, or a choice among constants, whose reciprocal neither overflows nor underflows.
+static Expr *safe_reciprocal(Expr *divisor) {
+    if (expr_is_constant(divisor)) {
+        double size = fabs(divisor->value.f);
+        return size > 0x1p-100 && size < 0x1p100
+                   ? expr_binary(OP_DIV, expr_number(divisor->program, divisor->type, 1), divisor)
+                   : NULL;
+    }
+    Contents contents = expr_contents(divisor);
+    Expr *choice = NULL;
+    EACH (part, contents.exprs)
+        choice = part->kind == EXPR_SELECT && type_is_float(part->type) ? part : choice;
+    Expr *ways[2] = {0};
+    for (int way = 0; choice && !divisor->can_fail && way < 2; way++) {
+        Rewriter rewriter = rewriter_new(divisor->program);
+        rewriter_replace(&rewriter, choice, choice->operands[1 + way]);
+        Expr *value = rewrite_expr(&rewriter, divisor);
+        ways[way] = expr_is_constant(value) ? safe_reciprocal(value) : NULL;
+    }
+    return ways[0] && ways[1] ? expr_select(choice->operands[0], ways[0], ways[1]) : NULL;
+}
+
 // Only where a step repeats it is a division worth the last bit that this may cost.
 static Expr *multiply_by_reciprocal(Rewriter *rewriter, Expr *expr) {
     (void)rewriter;
-    if (!expr_is_op(expr, OP_DIV) || expr->type == TYPE_WEAK ||
-        !expr_is_constant(expr->operands[1]) || expr_is_closed(expr))
+    if (!expr_is_op(expr, OP_DIV) || expr->type == TYPE_WEAK || expr_is_closed(expr))
         return expr;
-    double size = fabs(expr->operands[1]->value.f);
-    Expr *reciprocal =
-        expr_binary(OP_DIV, expr_number(expr->program, expr->type, 1), expr->operands[1]);
-    return size > 0x1p-100 && size < 0x1p100 ? expr_binary(OP_MUL, expr->operands[0], reciprocal)
-                                             : expr;
+    Expr *reciprocal = safe_reciprocal(expr->operands[1]);
+    return reciprocal ? expr_binary(OP_MUL, expr->operands[0], reciprocal) : expr;
 }
 
 // A quotient that is rounded or tested for equality must stay exact where it is whole, as 49 / 49

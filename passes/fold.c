@@ -99,13 +99,10 @@ static void fold_stage(Passes *passes, const Surroundings *where, int at) {
 }
 
 static void fold_region(const Surroundings *where, void *passes) {
-    for (int at = 0; at < where->region->nodes.count; at++) {
-        const Chain *chain = where->region->nodes.items[at]->chain;
-        if (chain)
-            at += chain->node_count - 1;
-        else
+    Nodes nodes = where->region->nodes;
+    for (int at = 0; at < nodes.count; at += nodes_covered(nodes.items[at]))
+        if (!nodes.items[at]->chain)
             fold_stage(passes, where, at);
-    }
 }
 
 void pass_fold(Passes *passes) {

@@ -51,14 +51,6 @@ static void hoist_from_block(Hoisting *hoisting, Block block, Expr *runs) {
 // A block that reads without checks, in loops of its own over whole fields, is safe anywhere.
 static bool is_safe_anywhere(Expr *block) {
     Contents contents = expr_contents(block);
-    EACH (expr, contents.exprs) {
-        for (int axis = 0; expr->kind == EXPR_READ && expr->count > 0 && axis < expr->symbol->rank;
-             axis++)
-            if (!expr_equals(expr_inside(expr->operands[axis], expr->symbol->extents[axis]), true))
-                return false;
-        if (expr->kind == EXPR_FIND || expr_may_divide_by_zero(expr))
-            return false;
-    }
     EACH (stmt, contents.stmts) {
         EACH (index, stmt->indices)
             if (!range_is_box(index) || stmt->ordered)
@@ -66,7 +58,7 @@ static bool is_safe_anywhere(Expr *block) {
         if (stmt->subscripts.count > 0)
             return false;
     }
-    return !block->can_fail;
+    return !block->can_fail && needs_no_guard(&contents);
 }
 
 static void hoist_in_region(Kernel *kernel, Region *region, void *data) {

@@ -157,6 +157,9 @@ static void lower_chain(Frame *frame, const Node *first) {
     EACH (clock, chain->clocks)
         emit(frame,
              (Action){ACTION_SET, .target = declare(frame, clock.result), .value = clock.first});
+    EACH (total, chain->totals)
+        emit(frame,
+             (Action){ACTION_SET, .target = declare(frame, total.cell), .value = total.first});
     pass_all(frame, started, priors, contents_reads(&contents));
     EACH (field, started)
         emit(frame, (Action){ACTION_OWN, first->span, .target = field});
@@ -247,7 +250,7 @@ static void lower_region(Frame *frame, const Region *region) {
     while (frame->at + 1 < region->nodes.count) {
         release_dead(frame);
         const Node *node = region->nodes.items[frame->at + 1];
-        frame->at += node->chain ? node->chain->node_count : 1;
+        frame->at += nodes_covered(node);
         if (node->chain)
             lower_chain(frame, node);
         else

@@ -17,14 +17,17 @@ void pass_simplify(Passes *passes);
 void pass_hoist(Passes *passes);
 void pass_fuse(Passes *passes);
 
+void pass_factor(Passes *passes);
 void pass_contract(Passes *passes);
 void pass_time_tile(Passes *passes);
+void pass_totals(Passes *passes);
 void pass_slabs(Passes *passes);
 void pass_tile(Passes *passes);
 void pass_fold(Passes *passes);
 void pass_lower(Passes *passes);
 void pass_threads(Passes *passes);
 void pass_columns(Passes *passes);
+void pass_recurrence(Passes *passes);
 void pass_interior(Passes *passes);
 void pass_vectorize(Passes *passes);
 void pass_block(Passes *passes);

@@ -47,6 +47,24 @@ bool as_pointwise(const Node *node, Pointwise *view) {
     return view->writes.count > 0;
 }
 
+bool as_reduction(const Node *node, Pointwise *view) {
+    const Stmt *loop =
+        node->outputs.count == 1 && node->statements.count == 1 ? node->statements.items[0] : NULL;
+    if (!loop || loop->kind != STMT_LOOP || loop->ordered || loop->journals.count > 0 ||
+        loop->body.count != 1)
+        return false;
+    *view = (Pointwise){loop->indices, loop->body};
+    EACH (index, view->indices)
+        if (!range_is_box(index))
+            return false;
+    const Stmt *write = loop->body.items[0];
+    return write->kind == STMT_WRITE && write->cell->rank == 0 && write->combiner != OP_NONE &&
+           write->combiner != OP_SUB && write->value->type == write->cell->type &&
+           (type_is_float(write->cell->type) || write->cell->type == TYPE_I64) &&
+           symbols_contain(write->value->varying, LAST(view->indices)) &&
+           !expr_reads_cell(write->value) && !write->value->can_fail && !write->value->has_block;
+}
+
 int loop_rank(const Node *node) {
     Pointwise view;
     return as_pointwise(node, &view) ? view.indices.count : 0;

@@ -132,7 +132,8 @@ static void add_part(Run *run, const Node *stage, const PerfectNest *loops,
 // `position` picks among the first stage's indices; later ones take the first that fits.
 static bool extend(Run *run, int position) {
     const Nodes *nodes = &run->where->region->nodes;
-    if (run->count == MAX_STAGES || run->first + run->count == nodes->count)
+    if (run->count == MAX_STAGES || run->first + run->count == nodes->count ||
+        nodes->items[run->first + run->count]->chain)
         return false;
     const Node *stage = nodes->items[run->first + run->count];
     PerfectNest loops = perfect_nest(run->passes->arena, stage->statements);
@@ -271,9 +272,11 @@ static void fuse_slabs(const Surroundings *where, void *data) {
     Nodes nodes = {0};
     for (int at = 0; at < where->region->nodes.count;) {
         Run run = best_run(passes, where, at);
-        PUSH(passes->arena, nodes,
-             run.count > 0 ? merge_run(&run) : where->region->nodes.items[at]);
-        at += MAX(run.count, 1);
+        int kept = run.count > 0 ? 0 : nodes_covered(where->region->nodes.items[at]);
+        if (run.count > 0)
+            PUSH(passes->arena, nodes, merge_run(&run));
+        for (at += run.count; kept > 0; kept--)
+            PUSH(passes->arena, nodes, where->region->nodes.items[at++]);
     }
     where->region->nodes = nodes;
 }

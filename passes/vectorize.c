@@ -38,6 +38,14 @@ static void choose_lanes(Group *group) {
     }
 }
 
+static bool is_read(const Chain *chain, int layer) {
+    EACH (group, chain->groups)
+        EACH (reach, group.reads)
+            if (reach.layer == layer)
+                return true;
+    return false;
+}
+
 static void vectorize(Passes *passes, const Kernel *kernel, Action *action) {
     if (action->kind != ACTION_TILED)
         return;
@@ -49,6 +57,7 @@ static void vectorize(Passes *passes, const Kernel *kernel, Action *action) {
         EACH_REF (write, blocks->writes)
             EACH (port, action->chain->ports)
                 write->can_stream |= port.output == write->layer && port.input < 0 &&
+                                     !is_read(action->chain, write->layer) &&
                                      type_info[write->value->type].bytes == blocks->lane_bytes;
         remark(passes->report, kernel, group->span, "vectors with %d-bit lanes",
                8 * blocks->lane_bytes);

@@ -1,6 +1,7 @@
 #include "passes/wavefront.h"
 
 #include "ir/linear.h"
+#include "passes/recurrence.h"
 
 enum { MAX_SKEW = 32 };
 
@@ -48,7 +49,8 @@ static Expr *value_after(const Range *range, Expr *steps) {
                           : expr_binary(OP_ADD, range->from, steps);
 }
 
-static Block skewed_loops(Nest *nest, const PerfectNest *loops) {
+// A column of the wavefront is `width` values of the second index.
+static Block skewed_loops(Nest *nest, const PerfectNest *loops, int width) {
     Symbol *row = loops->indices.items[0];
     Symbol *column = loops->indices.items[1];
     Program *program = row->program;
@@ -63,12 +65,19 @@ static Block skewed_loops(Nest *nest, const PerfectNest *loops) {
                          loops->body};
     Rewriter rewriter = rewriter_new(program);
     rewriter_replace(&rewriter, expr_of(row), value_after(&row->range, expr_of(band)));
-    rewriter_replace(&rewriter, expr_of(column), value_after(&column->range, along));
+    Expr *first = expr_binary(OP_MUL, expr_integer(program, width), along);
+    Symbol *within = index_new(column->name, expr_integer(program, 0),
+                               expr_binary(OP_MIN, expr_integer(program, width),
+                                           expr_binary(OP_SUB, range_size(&column->range), first)));
+    rewriter_replace(&rewriter, expr_of(column),
+                     value_after(&column->range,
+                                 width > 1 ? expr_binary(OP_ADD, first, expr_of(within)) : first));
+    Block body = rewrite_block(&rewriter, nest_without(&inner, NULL));
     Block point = {0};
     PUSH(program->arena, point,
          NEW(program->arena, Stmt, .kind = STMT_IF, .span = span,
              .value = expr_inside(along, nest->counts[1]),
-             .body = rewrite_block(&rewriter, nest_without(&inner, NULL))));
+             .body = width > 1 ? loop_over(within, true, span, body) : body));
     return loop_over(time, true, span, loop_over(band, true, span, point));
 }
 
@@ -83,15 +92,20 @@ bool make_wavefront(Nest *nest, const PerfectNest *loops, const Contents *conten
             return false;
         skew = MAX(skew, own);
     }
+    Recurrence recurrence = recurrence_of(LAST(loops->loops));
+    int width =
+        loops->indices.count == 2 && settled_parts(&recurrence).count > 0 ? RECURRENCE_STRIP : 1;
     // One more than the least, so that the points of one time do not wait for one another.
-    nest->skew = (int)++skew;
-    for (int axis = 0; axis < 2; axis++)
-        nest->counts[axis] = range_size(&loops->indices.items[axis]->range);
+    nest->skew = (int)((skew + width - 1) / width) + 1;
+    Expr *columns = range_size(&loops->indices.items[1]->range);
+    nest->counts[0] = range_size(&loops->indices.items[0]->range);
+    nest->counts[1] = expr_binary(OP_FLOOR_DIV, expr_offset(columns, width - 1),
+                                  expr_integer(columns->program, width));
     Expr *times = expr_binary(
         OP_ADD, nest->counts[1],
-        expr_binary(OP_MUL, expr_integer(nest->counts[0]->program, skew), nest->counts[0]));
+        expr_binary(OP_MUL, expr_integer(nest->counts[0]->program, nest->skew), nest->counts[0]));
     for (int i = 0; i < 4; i++)
         nest->chunk[i] = chunk_bound(i < 2 ? nest->counts[0] : times);
-    nest->statements = skewed_loops(nest, loops);
+    nest->statements = skewed_loops(nest, loops, width);
     return true;
 }

@@ -203,11 +203,7 @@ static void split_block(Program *program, Block *block, bool is_journalled, Tall
             split_block(program, &stmt->body, is_journalled || stmt->journals.count > 0, tally);
             split_block(program, &stmt->otherwise, is_journalled, tally);
         }
-        if (stmt->kind == STMT_LOOP && stmt->indices.count == 0)
-            EACH (inner, stmt->body)
-                PUSH(program->arena, result, inner);
-        else
-            PUSH(program->arena, result, stmt);
+        append_statement(program->arena, &result, stmt);
     }
     *block = result;
 }

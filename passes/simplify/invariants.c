@@ -20,8 +20,11 @@ static void lift_requirements(Arena *arena, Node *loop, Nodes *before) {
     Expr *runs = expr_binary(OP_LT, loop->counter->range.from, loop->counter->range.to);
     for (int at = 0; at < loop->body.nodes.count; at++) {
         Node *node = loop->body.nodes.items[at];
-        if (node->kind == NODE_REQUIRE && is_invariant(arena, node, changing)) {
-            node->value = expr_select(runs, node->value, expr_bool(runs->program, true));
+        bool is_check =
+            node->kind == NODE_REQUIRE || (node->kind == NODE_LET && node->value->can_fail);
+        if (is_check && is_invariant(arena, node, changing)) {
+            node->value =
+                expr_select(runs, node->value, expr_number(runs->program, node->value->type, 1));
             PUSH(arena, *before, node);
             REMOVE_AT(loop->body.nodes, at);
             at--;

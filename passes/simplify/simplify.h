@@ -9,6 +9,9 @@ int unroll_stage(Node *stage);
 // Turns a `forall` of branches, variables and accumulations into one formula for each element that
 // it writes, if that is possible.
 void reduce_to_formulas(Node *stage);
+// Gives the points next to an end formulas of their own, where that makes all their reads near
+// ones. Returns whether it did, and appends to `before` what then has to be checked there.
+bool unfold_edges(Node *stage, Nodes *before);
 // Stops loops and branches from carrying values that they do not change.
 void drop_unchanged_values(Kernel *kernel);
 RegionVisitor lift_invariant_requirements;

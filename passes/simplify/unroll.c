@@ -79,11 +79,7 @@ static int unroll_block(Arena *arena, Block *block, bool is_outermost) {
             unroll_block(arena, &stmt->body, false) + unroll_block(arena, &stmt->otherwise, false);
         if (stmt->kind == STMT_LOOP)
             unrolled += unroll_loop(stmt, is_outermost);
-        if (stmt->kind == STMT_LOOP && stmt->indices.count == 0)
-            EACH (inner, stmt->body)
-                PUSH(arena, result, inner);
-        else
-            PUSH(arena, result, stmt);
+        append_statement(arena, &result, stmt);
     }
     *block = result;
     return unrolled;

@@ -198,7 +198,8 @@ static void check_rules(Builder *builder, Span span) {
                 refuse(builder, span, "`%s` is periodic at only one end", layer->name);
         EACH (group, chain->groups)
             EACH (write, group.writes)
-                chain->periodic[axis] |= has_rule(&chain->layers.items[write.layer], axis, true);
+                chain->periodic[axis] |=
+                    write.layer >= 0 && has_rule(&chain->layers.items[write.layer], axis, true);
         EACH (probe, chain->probes)
             chain->periodic[axis] |=
                 probe.result >= 0 && has_rule(&chain->layers.items[probe.result], axis, true);

@@ -3,6 +3,7 @@
 #define STNC_PASSES_TILE_BUILDER_H
 
 #include "ir/chain.h"
+#include "passes/pointwise.h"
 
 // A longer chain recomputes more at the edges of its tiles than it saves.
 enum { MAX_GROUPS = 16 };
@@ -46,6 +47,8 @@ int new_layer(Builder *builder, const Symbol *field);
 void want_ghosts(Builder *builder, Span span, int number, int axis, const End ends[2], int width);
 
 void add_group(Builder *builder, const Node *stage);
+// `view` is the stage as a reduction.
+void add_reduction(Builder *builder, const Node *stage, Pointwise view);
 // Whether a value that the loop carries only collects what receivers measure at each step.
 bool is_log(const Node *loop, int position);
 // Returns whether the stage is a probe.

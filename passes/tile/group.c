@@ -55,10 +55,6 @@ static void want_rule(Grouping *grouping, int layer, int axis, const End ends[2]
     if (slack == (folds ? 1 : MAX_REACH))
         refuse(builder, grouping->group.span, "it reads `%s` under a rule, from a larger grid",
                read->name);
-    for (int side = 0; side < 2; side++)
-        if (ends[side].fill && changes_by_step(builder, ends[side].fill))
-            refuse(builder, grouping->group.span, "the wall of `%s` changes from step to step",
-                   read->name);
     want_ghosts(builder, grouping->group.span, layer, axis, ends, abs(offset) + slack);
 }
 
@@ -125,6 +121,22 @@ static Expr *read_whole(Grouping *grouping, Rewriter *rewriter, Expr *read) {
     return rebuilt;
 }
 
+// Ghost cells are filled once, so a wall that changes becomes a test of position. Returns NULL if
+// no wall does.
+static Expr *without_changing_walls(const Builder *builder, Expr *read) {
+    Boundary boundary = read_boundary(read);
+    bool changes = false;
+    for (int axis = 0; axis < read->symbol->rank; axis++) {
+        for (End *end = boundary.ends[axis]; end < boundary.ends[axis] + 2; end++) {
+            if (end->fill && changes_by_step(builder, end->fill)) {
+                end->fill = expr_number(read->program, read->type, 0);
+                changes = true;
+            }
+        }
+    }
+    return changes ? read_or_fill(read, expr_read(read->symbol, read->operands, &boundary)) : NULL;
+}
+
 static Expr *rewrite_read(Rewriter *rewriter, Expr *expr) {
     Grouping *grouping = rewriter->data;
     Builder *builder = grouping->builder;
@@ -139,8 +151,12 @@ static Expr *rewrite_read(Rewriter *rewriter, Expr *expr) {
     Components *components = components_of(builder, expr->symbol);
     int component =
         components ? component_at(expr->symbol, expr->operands, builder->chain->rank) : -1;
-    if (component >= 0 && find_offsets(grouping, expr, offsets))
-        return read_layer(grouping, expr, layer_of(builder, components, component), offsets);
+    if (component >= 0 && find_offsets(grouping, expr, offsets)) {
+        Expr *tested = without_changing_walls(builder, expr);
+        return tested
+                   ? rewrite_expr(rewriter, tested)
+                   : read_layer(grouping, expr, layer_of(builder, components, component), offsets);
+    }
     if (is_produced(builder, expr->symbol))
         refuse(builder, grouping->group.span, "it reads `%s` at no constant offset",
                expr->symbol->name);
@@ -213,8 +229,19 @@ static void add_formulas(Grouping *grouping, Rewriter *rewriter, Pointwise view,
     result->is_produced = true;
 }
 
+static Rewriter layer_reader(Grouping *grouping, Block writes) {
+    Program *program = grouping->builder->program;
+    Contents always = contents_new(program->arena);
+    EACH (write, writes)
+        add_unconditional(&always, write->value, NULL);
+    grouping->unconditional = always.seen;
+    Rewriter rewriter = rewriter_new(program);
+    rewriter.before = rewrite_read;
+    rewriter.data = grouping;
+    return rewriter;
+}
+
 void add_group(Builder *builder, const Node *stage) {
-    Arena *arena = builder->program->arena;
     Node copy = *stage;
     copy.statements = rewrite_block(&builder->scalars, stage->statements);
     Grouping grouping = {builder, {.span = stage->span, .block = {1, 1, 1}}};
@@ -225,14 +252,44 @@ void add_group(Builder *builder, const Node *stage) {
         find_box(&grouping, view);
     if (builder->refusal)
         return;
-    Contents always = contents_new(arena);
-    EACH (write, view.writes)
-        add_unconditional(&always, write->value, NULL);
-    grouping.unconditional = always.seen;
-    Rewriter rewriter = rewriter_new(builder->program);
-    rewriter.before = rewrite_read;
-    rewriter.data = &grouping;
+    Rewriter rewriter = layer_reader(&grouping, view.writes);
     EACH (output, stage->outputs)
         add_formulas(&grouping, &rewriter, view, output);
-    PUSH(arena, builder->chain->groups, grouping.group);
+    PUSH(builder->program->arena, builder->chain->groups, grouping.group);
+}
+
+// The tiles cover the largest layer, and must not miss a term.
+static bool lies_in_tiles(const Chain *chain, int axis, const Range *range) {
+    bool ends_inside = false;
+    EACH (layer, chain->layers)
+        ends_inside |= surely_at_most(range->to, 0, layer.extents[axis]);
+    return ends_inside && range->from->least >= 0;
+}
+
+void add_reduction(Builder *builder, const Node *stage, Pointwise view) {
+    Arena *arena = builder->program->arena;
+    Chain *chain = builder->chain;
+    Grouping grouping = {builder,
+                         {stage->span, view.indices, .is_exact = true, .block = {1, 1, 1}}};
+    Contents contents = node_contents(arena, (Node *)stage);
+    bool fits = view.indices.count == chain->rank && chain->totals.count < MAX_TOTALS &&
+                !reads_the_chain(builder, stage->outputs.items[0].prior);
+    EACH (total, chain->totals)
+        fits &= !symbols_contain(contents_reads(&contents), total.cell);
+    for (int axis = 0; fits && axis < chain->rank; axis++) {
+        grouping.point[axis] = expr_of(view.indices.items[axis]);
+        fits = lies_in_tiles(chain, axis, &view.indices.items[axis]->range);
+    }
+    if (!fits) {
+        refuse(builder, stage->span,
+               "the reduction runs over another grid, or needs an earlier one");
+        return;
+    }
+    Rewriter rewriter = layer_reader(&grouping, view.writes);
+    const Stmt *write = view.writes.items[0];
+    Output output = stage->outputs.items[0];
+    PUSH(arena, grouping.group.writes,
+         (Formula){-1, -1, rewrite_expr(&rewriter, write->value), .total = chain->totals.count});
+    PUSH(arena, chain->totals, (Total){output.result, write->combiner, output.prior});
+    PUSH(arena, chain->groups, grouping.group);
 }

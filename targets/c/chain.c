@@ -5,6 +5,7 @@
 #include "targets/c/probe.h"
 #include "targets/c/scalars.h"
 #include "targets/c/step.h"
+#include "targets/c/totals.h"
 #include "targets/runtime/chain.h"
 
 // What a division or a call of libm costs, in other vector operations.
@@ -105,12 +106,12 @@ static const char *group_entry(Writer *writer, const Chain *chain, const Group *
     boxes = text(writer, "%s, %s", boxes, box_entry(writer, chain, fast->from, fast->to));
     const char *blocks = define_group(writer->unit, chain, fast, captures, false);
     const char *edges = define_group(writer->unit, chain, group, captures, true);
-    return text(writer, "{%s, %s, %d, %d, %s, %s_writes, %s, {%d, %d}, %d, %s, %d, %s, NULL}",
-                blocks, edges, group->reads.count, group->writes.count,
-                *reads ? text(writer, "%s_reads", table) : "NULL", table, lane_count(writer, fast),
-                chain->rank > 1 ? fast->block[0] : 1, chain->rank > 2 ? fast->block[1] : 1,
-                group_cost(fast), group->is_exact ? "true" : "false", fast->skips_first_step,
-                boxes);
+    return text(
+        writer, "{%s, %s, %d, %d, %s, %s_writes, %s, {%d, %d}, %d, %s, %d, %s, NULL}", blocks,
+        edges, group->reads.count, group_is_reduction(group) ? 0 : group->writes.count,
+        *reads ? text(writer, "%s_reads", table) : "NULL", table, lane_count(writer, fast),
+        chain->rank > 1 ? fast->block[0] : 1, chain->rank > 2 ? fast->block[1] : 1,
+        group_cost(fast), group->is_exact ? "true" : "false", fast->skips_first_step, boxes);
 }
 
 static const char *port_entry(Writer *writer, const Chain *chain, const Port *port) {
@@ -173,12 +174,17 @@ void print_chain(Writer *caller, const Action *action) {
     const char *clocks = start_clocks(caller, chain, captures);
     int periodic[MAX_CHAIN_RANK] = {chain->periodic[0], chain->periodic[1], chain->periodic[2]};
     line(caller,
-         "const stn_chain chain = {%d, %d, %d, %d, layers, groups, ports, %s, %d, %d, %s, %s};",
+         "const stn_chain chain = {%d, %d, %d, %d, layers, groups, ports, %s, %d, %d, %s, %s, %s};",
          chain->rank, layers.count, groups.count, ports.count,
          numbers_by_axis(caller, chain, periodic), chain->uses_threads, action->reports_progress,
-         clocks, capture_list(caller, captures, clocks));
-    try_call(caller, "stn_run_chain(context, &chain, %s)",
-             chain->steps ? print_scalar(caller, chain->steps) : "1");
+         clocks, capture_list(caller, captures, clocks), totals_entry(caller, chain->totals));
+    Symbols totals = {0};
+    EACH (total, chain->totals)
+        symbols_add(&totals, total.cell);
+    const char *values = pack_scalars(caller, totals);
+    try_call(caller, "stn_run_chain(context, &chain, %s, %s)",
+             chain->steps ? print_scalar(caller, chain->steps) : "1", values);
+    unpack_scalars(caller, totals, false);
     read_clocks(caller, chain);
     close_scope(caller, mark);
 }

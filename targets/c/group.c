@@ -11,7 +11,8 @@ typedef struct {
     Expr *at[MAX_CHAIN_RANK];
     int operand;
     bool can_stream;
-    const char *row, *vector;
+    const Total *total;       // that it adds to, or NULL
+    const char *row, *vector; // `row` is then a vector of partial totals
 } Store;
 
 typedef LIST(Store) Stores;
@@ -25,7 +26,7 @@ const char *lane_count(Writer *writer, const Group *group) {
 }
 
 // The copies of the formulas are one graph, in which the rows' common loads stand once.
-static Stores block_stores(Arena *arena, const Group *group, const int *block) {
+static Stores block_stores(Arena *arena, const Chain *chain, const Group *group, const int *block) {
     Stores stores = {0};
     int rank = group->indices.count;
     int rows = rank == 3 ? block[1] : 1;
@@ -42,6 +43,7 @@ static Stores block_stores(Arena *arena, const Group *group, const int *block) {
         EACH (write, group->writes) {
             store.value = rewrite_expr(&rewriter, write.value);
             store.can_stream = write.can_stream;
+            store.total = write.layer < 0 ? &chain->totals.items[write.total] : NULL;
             PUSH(arena, stores, store);
             store.operand++;
         }
@@ -55,8 +57,8 @@ static const char *print_row(Lanes *lanes, const char *qualifier, Type type, int
     int rank = lanes->chain->rank;
     const char *plane = rank > 1 ? print_scalar(writer, at[0]) : "0";
     const char *name = fresh_name(writer, "row");
-    line(writer, "%s%s *const %s = stn_row(&operand%d, %s, %s);", qualifier, c_type(type), name,
-         operand, plane, rank > 2 ? print_scalar(writer, at[1]) : "0");
+    line(writer, "%s%s *const %s = stn_row(&views[operands[%d]], %s, %s);", qualifier, c_type(type),
+         name, operand, plane, rank > 2 ? print_scalar(writer, at[1]) : "0");
     return name;
 }
 
@@ -96,7 +98,9 @@ static void prepare_all(Lanes *lanes, Stores stores, bool is_per_row) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     EACH_REF (store, stores) {
         prepare(lanes, store->value, is_per_row, seen);
-        if (is_per_row)
+        if (store->total && !is_per_row)
+            store->row = start_total(lanes, store->total);
+        else if (!store->total && is_per_row)
             store->row = print_row(lanes, "", store->value->type, store->operand, store->at);
     }
 }
@@ -112,10 +116,13 @@ static void print_lane_loop(Lanes *lanes, Stores stores) {
         line(writer, "const int64_t count = stn_min(bounds.to[%d] - %s, lanes);", STN_LANE, index);
     EACH_REF (store, stores)
         store->vector = print_vector(lanes, store->value);
-    EACH (store, stores)
-        print_vector_store(lanes, store.row, store.value->type, store.vector,
-                           store.can_stream ? text(writer, "operand%d.streams", store.operand)
-                                            : NULL);
+    EACH (store, stores) {
+        if (store.total)
+            add_to_total(lanes, store.total, store.row, store.vector);
+        else
+            print_vector_store(lanes, store.row, store.value->type, store.vector,
+                               store.can_stream ? text(writer, "streams%d", store.operand) : NULL);
+    }
     close_scope(writer, mark);
 }
 
@@ -147,11 +154,16 @@ const char *define_group(Unit *unit, const Chain *chain, const Group *group, Sym
     line(writer, "STN_VECTOR_TYPES(%s);", lane_count(writer, group));
     unpack_step(writer, chain, captures);
     line(writer, "const stn_box bounds = *box;");
-    for (int operand = 0; operand < group->reads.count + group->writes.count; operand++)
-        line(writer, "STN_LOCAL const stn_view operand%d = views[operands[%d]];", operand, operand);
-    Stores stores = block_stores(unit->arena, group, block);
+    for (int i = 0, operand = group->reads.count; i < group->writes.count; i++, operand++)
+        if (group->writes.items[i].can_stream && !is_edge)
+            line(writer, "STN_LOCAL const bool streams%d = views[operands[%d]].streams;", operand,
+                 operand);
+    Stores stores = block_stores(unit->arena, chain, group, block);
     prepare_all(&lanes, stores, false);
     print_loops(&lanes, stores, block, chain->rank - 2);
+    EACH (store, stores)
+        if (store.total)
+            finish_total(&lanes, store.total, store.row);
     close_scope(writer, mark);
     writer_finish(writer);
     return name;

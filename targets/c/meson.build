@@ -10,6 +10,7 @@ c_target_lib = static_library(
     'scalar_expr.c',
     'scalar_stmt.c',
     'step.c',
+    'totals.c',
     'vectors.c',
     'writer.c',
   ),

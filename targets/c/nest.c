@@ -2,16 +2,10 @@
 
 #include "targets/c/captures.h"
 #include "targets/c/scalars.h"
-#include "targets/runtime/nest.h"
+#include "targets/c/totals.h"
 
 // A shorter piece of a row would share cache lines and defeat prefetching.
 enum { LEAST_ROW_CHUNK = 256 };
-
-G_STATIC_ASSERT((int)MAX_TOTALS == (int)STN_MAX_TOTALS);
-
-static const char *member(const Symbol *cell) {
-    return type_is_float(cell->type) ? "f" : "i";
-}
 
 static Symbols scalar_cells(const Nest *nest) {
     Symbols scalars = {0};
@@ -29,34 +23,17 @@ static const char *define_body(Unit *unit, const Action *action, Symbols capture
     cite(writer, action->span);
     int mark = open_scope(writer, "STN_NEST_BODY(%s) ", name);
     unpack_captures(writer, captures);
-    for (int i = 0; i < scalars.count; i++) {
-        const Symbol *cell = scalars.items[i];
-        line(writer, "%s %s = (%s)scalars[%d].%s;", c_type(cell->type), name_of(cell),
-             c_type(cell->type), i, member(cell));
-    }
+    unpack_scalars(writer, scalars, true);
     for (int i = 0; i < 4 && action->nest->chunk[i]; i++)
         line(writer, "STN_LOCAL const int64_t %s = chunk[%d];", name_of(action->nest->chunk[i]), i);
     print_statements(writer, action->nest->statements);
     for (int i = 0; i < scalars.count; i++)
-        line(writer, "scalars[%d].%s = %s;", i, member(scalars.items[i]),
-             name_of(scalars.items[i]));
+        line(writer, "scalars[%d] = (stn_scalar)%s;", i,
+             scalar_initialiser(writer, scalars.items[i]->type, name_of(scalars.items[i])));
     line(writer, "return STN_OK;");
     close_scope(writer, mark);
     writer_finish(writer);
     return name;
-}
-
-static const char *print_totals(Writer *writer, const Nest *nest) {
-    const char *list = "";
-    EACH (total, nest->totals) {
-        Type type = total.cell->type;
-        Expr *identity =
-            expr_constant(total.cell->program, type, op_identity(total.combiner, type));
-        list = text(writer, "%s{%s, %s, %s}, ", list, combiner_constant(total.combiner),
-                    type_is_float(type) ? "true" : "false",
-                    scalar_initialiser(writer, type, print_scalar(writer, identity)));
-    }
-    return *list ? text(writer, "(const stn_total[]){%s}", list) : "NULL";
 }
 
 static void print_description(Writer *writer, const Nest *nest, const char *body) {
@@ -66,9 +43,9 @@ static void print_description(Writer *writer, const Nest *nest, const char *body
     const char *counts[2];
     for (int i = 0; i < 2; i++)
         counts[i] = nest->counts[i] ? print_scalar(writer, nest->counts[i]) : "0";
-    line(writer, "const stn_nest nest = {%s, {%s, %s}, %d, %d, %s, %d, %d, %d, %s};", body,
-         counts[0], counts[1], nest->skew, nest->splits_rows ? LEAST_ROW_CHUNK : 1, points,
-         nest->cost, nest->bytes, nest->totals.count, print_totals(writer, nest));
+    line(writer, "const stn_nest nest = {%s, {%s, %s}, %d, %d, %s, %d, %d, %s};", body, counts[0],
+         counts[1], nest->skew, nest->splits_rows ? LEAST_ROW_CHUNK : 1, points, nest->cost,
+         nest->bytes, totals_entry(writer, nest->totals));
 }
 
 void print_nest(Writer *caller, const Action *action) {
@@ -79,20 +56,13 @@ void print_nest(Writer *caller, const Action *action) {
     const char *body = define_body(caller->unit, action, captures, scalars);
     int mark = open_scope(caller, "%s", "");
     print_description(caller, nest, body);
-    const char *values = "";
-    EACH (cell, scalars)
-        values =
-            text(caller, "%s%s, ", values, scalar_initialiser(caller, cell->type, name_of(cell)));
-    if (scalars.count > 0)
-        line(caller, "stn_scalar scalars[] = {%s};", values);
+    const char *values = pack_scalars(caller, scalars);
     if (nest->counts[1])
         try_call(caller, "stn_run_wavefront(context, &nest, %s)",
                  capture_list(caller, captures, "NULL"));
     else
         try_call(caller, "stn_run_nest(context, &nest, %s, %s)",
-                 capture_list(caller, captures, "NULL"), scalars.count ? "scalars" : "NULL");
-    for (int i = 0; i < scalars.count; i++)
-        line(caller, "%s = (%s)scalars[%d].%s;", name_of(scalars.items[i]),
-             c_type(scalars.items[i]->type), i, member(scalars.items[i]));
+                 capture_list(caller, captures, "NULL"), values);
+    unpack_scalars(caller, scalars, false);
     close_scope(caller, mark);
 }

@@ -173,11 +173,21 @@ static const char *each_lane(Lanes *lanes, const Expr *expr, const char *const *
                 operator_text(lanes->writer, expr, elements));
 }
 
-static const char *extreme(Lanes *lanes, const Expr *expr, const char *a, const char *b) {
-    const char *first = compare(lanes, expr->type, a, expr->op == OP_MIN ? "<" : ">", b);
-    if (type_is_float(expr->type))
-        first = text(lanes->writer, "%s | %s", first, compare(lanes, expr->type, a, "!=", a));
-    return blend(lanes, expr->type, first, a, b);
+// A call of a function of vector_math.h.
+static const char *float_call(Lanes *lanes, Type type, const char *function,
+                              const char *arguments) {
+    bool is_half_width = type_info[type].bytes < lanes->group->lane_bytes;
+    return text(lanes->writer, "stn_%s_%s(%s)", is_half_width ? "hf32" : vector_type(lanes, type),
+                function, arguments);
+}
+
+static const char *extreme(Lanes *lanes, Op op, Type type, const char *a, const char *b) {
+    if (type_is_float(type) && lanes->group->lane_bytes)
+        return float_call(lanes, type, op_info[op].name, text(lanes->writer, "%s, %s", a, b));
+    const char *first = compare(lanes, type, a, op == OP_MIN ? "<" : ">", b);
+    if (type_is_float(type))
+        first = text(lanes->writer, "%s | %s", first, compare(lanes, type, a, "!=", a));
+    return blend(lanes, type, first, a, b);
 }
 
 // The name that vector_math.h has for an operator, or NULL.
@@ -212,9 +222,7 @@ static const char *float_operator(Lanes *lanes, const Expr *expr, const char *co
     const char *arguments = operands[0];
     for (int i = 1; i < expr->count; i++)
         arguments = text(writer, "%s, %s", arguments, operands[i]);
-    bool is_half_width = type_info[expr->type].bytes < lanes->group->lane_bytes;
-    return text(writer, "stn_%s_%s(%s)", is_half_width ? "hf32" : vector_type(lanes, expr->type),
-                function, arguments);
+    return float_call(lanes, expr->type, function, arguments);
 }
 
 // Integers wrap, which in C only unsigned ones may.
@@ -310,7 +318,7 @@ static const char *apply(Lanes *lanes, Expr *expr) {
                               operands[op != OP_ISNAN]),
                       bytes_of(lanes, type), lane_bytes(lanes));
     if (op == OP_MIN || op == OP_MAX)
-        return extreme(lanes, expr, operands[0], operands[1]);
+        return extreme(lanes, op, expr->type, operands[0], operands[1]);
     return type_is_float(expr->type) ? float_operator(lanes, expr, operands)
                                      : integer_operator(lanes, expr, operands);
 }
@@ -346,4 +354,38 @@ const char *print_vector(Lanes *lanes, Expr *expr) {
     line(lanes->writer, "const %s %s = %s;", vector_type(lanes, expr->type), name, value);
     g_hash_table_insert(lanes->values, expr, (char *)name);
     return name;
+}
+
+const char *start_total(Lanes *lanes, const Total *total) {
+    const char *name = fresh_name(lanes->writer, "partial");
+    const char *type = vector_type(lanes, total->cell->type);
+    line(lanes->writer, "%s %s = STN_SPLAT(%s, %s);", type, name, type,
+         print_scalar(lanes->writer, total_identity(total)));
+    return name;
+}
+
+void add_to_total(Lanes *lanes, const Total *total, const char *partial, const char *value) {
+    Writer *writer = lanes->writer;
+    Type type = total->cell->type;
+    Op op = total->combiner;
+    const char *combined = op == OP_MIN || op == OP_MAX ? extreme(lanes, op, type, partial, value)
+                           : type_is_float(type)
+                               ? text(writer, "%s %s %s", partial, op_info[op].name, value)
+                               : wrapping(lanes, partial, op_info[op].name, value);
+    if (lanes->is_edge) {
+        const char *numbers = integers(lanes, bytes_of(lanes, type), true);
+        const char *exists = compare(lanes, type, text(writer, "STN_LANE_NUMBERS(%s)", numbers),
+                                     "<", text(writer, "STN_SPLAT(%s, count)", numbers));
+        combined = blend(lanes, type, exists, combined, partial);
+    }
+    line(writer, "%s = %s;", partial, combined);
+}
+
+void finish_total(Lanes *lanes, const Total *total, const char *partial) {
+    Type type = total->cell->type;
+    int number = (int)(total - lanes->chain->totals.items);
+    line(lanes->writer, "for (int lane = 0; lane < lanes; lane++)");
+    line(lanes->writer, "    totals[%d] = stn_combine(%s, %d, totals[%d], (stn_scalar)%s);", number,
+         combiner_constant(total->combiner), type_is_float(type), number,
+         scalar_initialiser(lanes->writer, type, text(lanes->writer, "%s[lane]", partial)));
 }

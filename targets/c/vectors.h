@@ -26,4 +26,10 @@ const char *print_vector(Lanes *lanes, Expr *expr);
 void print_vector_store(Lanes *lanes, const char *row, Type type, const char *value,
                         const char *streams);
 
+// A reduction keeps a partial total in each lane. Returns the name of that vector.
+const char *start_total(Lanes *lanes, const Total *total);
+void add_to_total(Lanes *lanes, const Total *total, const char *partial, const char *value);
+// Adds the lanes to the tile's own total.
+void finish_total(Lanes *lanes, const Total *total, const char *partial);
+
 #endif

@@ -6,7 +6,7 @@
 #define STN_CHAIN_H
 
 #include "lang/scalar_math.h"
-#include "targets/runtime/kernel.h"
+#include "targets/runtime/nest.h"
 
 enum { STN_PLANE, STN_ROW, STN_LANE, STN_AXES };
 
@@ -45,7 +45,7 @@ STN_INLINE void *stn_row(const stn_view *view, int64_t plane, int64_t row) {
 
 // Computes a group over a box. `operands` gives the view of each layer that it reads, then writes.
 typedef void stn_group_body(const void *const *captured, const stn_view *views, const int *operands,
-                            const stn_box *box, int64_t step);
+                            const stn_box *box, int64_t step, stn_scalar *totals);
 
 // See ir/chain.h for these.
 
@@ -78,7 +78,7 @@ typedef struct {
     const stn_point *points; // which the walker finds
 } stn_probe;
 
-// A source is a group with an empty box and a prior, and a receiver one that writes nothing.
+// A source is a group with an empty box and a prior, and a receiver or a reduction writes nothing.
 typedef struct {
     stn_group_body *blocks; // whole blocks of whole, aligned vectors
     stn_group_body *edges;  // any box
@@ -120,11 +120,20 @@ typedef struct {
     bool uses_threads, reports_progress;
     stn_clocks *clocks; // optional
     const void *const *captured;
+    stn_totals totals; // only in a chain of one step
 } stn_chain;
 
 // The private slots that the walker takes.
-enum { STN_SLOT_PLAN, STN_SLOT_FRAMES, STN_SLOT_RINGS, STN_SLOT_POINTS, STN_CHAIN_SLOTS };
+enum {
+    STN_SLOT_PLAN,
+    STN_SLOT_FRAMES,
+    STN_SLOT_RINGS,
+    STN_SLOT_POINTS,
+    STN_SLOT_TOTALS,
+    STN_CHAIN_SLOTS
+};
 
-STN_INTERNAL int stn_run_chain(stn_context *context, const stn_chain *chain, int64_t steps);
+STN_INTERNAL int stn_run_chain(stn_context *context, const stn_chain *chain, int64_t steps,
+                               stn_scalar *totals);
 
 #endif

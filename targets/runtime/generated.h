@@ -50,6 +50,6 @@
 
 #define STN_GROUP_BODY(name)                                                                       \
     static void name(const void *const *captured, const stn_view *views, const int *operands,      \
-                     const stn_box *box, STN_LOCAL int64_t step)
+                     const stn_box *box, STN_LOCAL int64_t step, STN_LOCAL stn_scalar *totals)
 
 #endif

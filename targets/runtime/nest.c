@@ -19,6 +19,17 @@ int stn_thread_number(void) {
 #endif
 }
 
+void stn_start_totals(const stn_totals *totals, stn_scalar *partial) {
+    for (int i = 0; i < totals->count; i++)
+        partial[i] = totals->items[i].identity;
+}
+
+void stn_add_totals(const stn_totals *totals, stn_scalar *scalars, const stn_scalar *partial) {
+    for (int i = 0; i < totals->count; i++)
+        scalars[i] = stn_combine(totals->items[i].combiner, totals->items[i].is_float, scalars[i],
+                                 partial[i]);
+}
+
 // The chunks depend on the shape alone, and are combined in order, so every number of threads gives
 // the same bits.
 static int stn_run_chunks(stn_context *context, const stn_nest *nest, const void *const *captured,
@@ -32,8 +43,7 @@ static int stn_run_chunks(stn_context *context, const stn_nest *nest, const void
 #endif
     for (int chunk = 0; chunk < chunks; chunk++) {
         int64_t from = chunk * size + stn_min(chunk, longer);
-        for (int i = 0; i < nest->total_count; i++)
-            partial[chunk][i] = nest->totals[i].identity;
+        stn_start_totals(&nest->totals, partial[chunk]);
         statuses[chunk] =
             nest->body(context, captured, stn_thread_number(),
                        (int64_t[]){from, from + size + (chunk < longer)}, partial[chunk]);
@@ -41,9 +51,7 @@ static int stn_run_chunks(stn_context *context, const stn_nest *nest, const void
     for (int chunk = 0; chunk < chunks; chunk++) {
         if (statuses[chunk] != STN_OK)
             return statuses[chunk];
-        for (int i = 0; i < nest->total_count; i++)
-            scalars[i] = stn_combine(nest->totals[i].combiner, nest->totals[i].is_float, scalars[i],
-                                     partial[chunk][i]);
+        stn_add_totals(&nest->totals, scalars, partial[chunk]);
     }
     return STN_OK;
 }

@@ -17,14 +17,23 @@ typedef struct {
 } stn_total;
 
 typedef struct {
+    int count;
+    const stn_total *items;
+} stn_totals;
+
+// Partial totals start as the identities, and are added to `scalars` in a fixed order.
+STN_INTERNAL void stn_start_totals(const stn_totals *totals, stn_scalar *partial);
+STN_INTERNAL void stn_add_totals(const stn_totals *totals, stn_scalar *scalars,
+                                 const stn_scalar *partial);
+
+typedef struct {
     stn_nest_body *body;
     int64_t counts[2]; // of the split index's values, or 0; and of a wavefront's columns
     int64_t skew;
     int64_t least_chunk; // of those values
     double points;       // of the loops whose ranges are known
     int cost, bytes;     // of a point
-    int total_count;
-    const stn_total *totals;
+    stn_totals totals;
 } stn_nest;
 
 STN_INTERNAL int stn_run_nest(stn_context *context, const stn_nest *nest,

@@ -210,6 +210,10 @@ int64_t stn_run_tile(const stn_walk *walk, int thread, int64_t number) {
     stn_box all = stn_with_halo(&tile, &plan->halo);
     int64_t evaluations = stn_start_tile(&tile, number, &all);
     int64_t end = 0;
+    if (walk->totals) {
+        tile.totals = walk->totals + number * STN_MAX_TOTALS;
+        stn_start_totals(&plan->chain->totals, tile.totals);
+    }
     for (int i = 0; i < plan->job_count; i++)
         end = stn_max(end, tile.tasks[i].region.to[STN_PLANE] + plan->jobs[i].lag);
     for (int64_t front = all.from[STN_PLANE]; front < end; front += walk->tiling.batch) {

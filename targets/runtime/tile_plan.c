@@ -107,7 +107,7 @@ static bool stn_pass_needs_back(stn_plan *plan, int number) {
     stn_job *job = &plan->jobs[number];
     int reads = job->group ? job->group->read_count : 0;
     int writes = job->group ? job->group->write_count : 1;
-    bool is_needed = writes == 0; // a receiver
+    bool is_needed = writes == 0; // a receiver or a reduction
     for (int i = reads; job->kind != STN_JOB_STORE && i < reads + writes; i++) {
         is_needed |= plan->values[job->values[i]].is_needed;
         stn_widen(&job->halo, &plan->values[job->values[i]].need, &stn_no_halo);
@@ -166,7 +166,8 @@ static int stn_place_result(stn_plan *plan, int number, int write) {
     const stn_group *group = job->group;
     const stn_value *value = &plan->values[job->values[group->read_count + write]];
     int bytes = stn_type_bytes(value->layer->type);
-    if (value->stores == 1 && value->last_reader < 0 && stn_is_no_halo(&job->halo)) {
+    if (value->stores == 1 && (value->last_reader < 0 || !value->layer->needs_margin) &&
+        stn_is_no_halo(&job->halo)) {
         int input = plan->places[value->port].holder;
         if (input < 0 || stn_can_replace(plan, number, write, input))
             return value->port;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-
+    STN_MAX_NOMINAL_THREADS = 128,
     STN_MAX_HALO = 4096,   // keeps lags and halos far from overflow
     STN_SMALL_WORK = 8192, // vector operations in a step, below which one tile on one thread wins
 };
@@ -195,7 +195,7 @@ static bool stn_can_share(const stn_plan *plan, int threads) {
         if (share < 4 + layer->ghost_width[STN_PLANE] + 1 + plan->extent[STN_PLANE] -
                         layer->extent[STN_PLANE])
             return false;
-    return threads > 1;
+    return threads > 1 && plan->chain->totals.count == 0;
 }
 
 static double stn_shared_cost(const stn_model *model, const stn_plan *plan,
@@ -249,6 +249,17 @@ static int stn_batch_planes(const stn_plan *plan) {
     return batch;
 }
 
+// The tiles fix the order of a reduction, so they are cut for a team that depends on the work
+// alone.
+static int stn_nominal_threads(const stn_model *model) {
+    int threads = 1;
+    while (threads < STN_MAX_NOMINAL_THREADS &&
+           (double)threads * threads * threads * STN_SMALL_WORK <=
+               model->points * model->operations)
+        threads *= 2;
+    return threads;
+}
+
 int stn_choose_tiling(stn_context *context, stn_plan *plan, int64_t steps, stn_tiling *tiling) {
     const stn_chain *chain = plan->chain;
     const stn_schedule *forced = stn_context_schedule(context);
@@ -268,8 +279,10 @@ int stn_choose_tiling(stn_context *context, stn_plan *plan, int64_t steps, stn_t
         return STN_ERROR_MEMORY;
     stn_measure_step(&model, plan);
     stn_measure_machine(context, &model);
-    tiling->threads = chain->uses_threads && !is_small ? stn_threads(context) : 1;
+    int threads = chain->uses_threads && !is_small ? stn_threads(context) : 1;
+    tiling->threads = chain->totals.count > 0 ? stn_nominal_threads(&model) : threads;
     stn_search(&model, plan, forced, tiling);
+    tiling->threads = threads;
     tiling->streams =
         !tiling->is_shared && model.points * model.touched_bytes > 2 * model.shared_cache;
     // Where computing is the smaller part, a plain copy at full speed is the best prefetch.

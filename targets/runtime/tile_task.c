@@ -19,7 +19,8 @@ static void stn_compute_blocks(stn_tile *tile, const stn_job *job, stn_box box, 
         box.to[axis] = stn_min(box.from[axis] + length, end);
         if (lines > 0)
             stn_prefetch_for(tile, section * (box.to[axis] - box.from[axis]));
-        group->blocks(tile->walk->plan.chain->captured, tile->views, job->places, &box, step);
+        group->blocks(tile->walk->plan.chain->captured, tile->views, job->places, &box, step,
+                      tile->totals);
     }
 }
 
@@ -34,7 +35,7 @@ static void stn_compute(stn_tile *tile, const stn_job *job, const stn_task *task
         box.to[STN_LANE] = stn_round_up(box.to[STN_LANE], lanes);
     }
     if (step < group->first_block_step) {
-        group->edges(captured, tile->views, job->places, &box, step);
+        group->edges(captured, tile->views, job->places, &box, step, tile->totals);
         return;
     }
     stn_box blocks;
@@ -54,11 +55,11 @@ static void stn_compute(stn_tile *tile, const stn_job *job, const stn_task *task
         stn_box edge = box;
         edge.to[axis] = blocks.from[axis];
         if (edge.from[axis] < edge.to[axis])
-            group->edges(captured, tile->views, job->places, &edge, step);
+            group->edges(captured, tile->views, job->places, &edge, step, tile->totals);
         edge.from[axis] = blocks.to[axis];
         edge.to[axis] = box.to[axis];
         if (edge.from[axis] < edge.to[axis])
-            group->edges(captured, tile->views, job->places, &edge, step);
+            group->edges(captured, tile->views, job->places, &edge, step, tile->totals);
         box.from[axis] = blocks.from[axis];
         box.to[axis] = blocks.to[axis];
     }
@@ -110,7 +111,7 @@ void stn_run_task(stn_tile *tile, const stn_job *job, stn_task *task, int64_t fr
             stn_copy_box(&views[job->port], &views[job->places[0]], &box,
                          plan->places[job->port].bytes);
     }
-    if (job->group && job->group->write_count == 0)
+    if (job->group && job->group->probe && job->group->write_count == 0)
         stn_probe_planes(tile, job, task, from, to);
     else if (task->copies_priors || task->has_ghosts || (job->group && job->group->probe))
         stn_finish_results(tile, job, task, from, to);

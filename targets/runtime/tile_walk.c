@@ -77,6 +77,12 @@ static int stn_prepare_block(stn_walk *walk, int depth) {
     walk->frames = stn_private(walk->context, 0, STN_SLOT_FRAMES,
                                walk->frame_bytes * stn_tile_count(&walk->tiling));
     bool has_memory = walk->frames != NULL;
+    if (has_memory && plan->chain->totals.count > 0) {
+        walk->totals = stn_private(walk->context, 0, STN_SLOT_TOTALS,
+                                   stn_tile_count(&walk->tiling) * STN_MAX_TOTALS *
+                                       (int64_t)sizeof(stn_scalar));
+        has_memory = walk->totals != NULL;
+    }
     for (int thread = 0; has_memory && thread < walk->tiling.threads; thread++)
         has_memory =
             stn_private(walk->context, thread, STN_SLOT_RINGS,
@@ -151,7 +157,7 @@ static void stn_run_empty_grid(const stn_chain *chain, int64_t steps) {
     }
 }
 
-int stn_run_chain(stn_context *context, const stn_chain *chain, int64_t steps) {
+int stn_run_chain(stn_context *context, const stn_chain *chain, int64_t steps, stn_scalar *totals) {
     stn_walk walk = {.context = context, .plan = {.chain = chain}};
     stn_find_margins(&walk);
     int status = steps > 0 ? stn_locate_points(context, chain) : STN_OK;
@@ -170,6 +176,8 @@ int stn_run_chain(stn_context *context, const stn_chain *chain, int64_t steps) {
             break;
         stn_advance_clocks(chain, depth);
         stn_count_block(&walk, stn_run_tiles(&walk));
+        for (int64_t tile = 0; walk.totals && tile < stn_tile_count(&walk.tiling); tile++)
+            stn_add_totals(&chain->totals, totals, walk.totals + tile * STN_MAX_TOTALS);
         walk.first_step += depth;
         if (chain->reports_progress)
             status = stn_progress(context, walk.first_step, steps);

@@ -59,7 +59,24 @@
 #define STN_CONVERT(Vector, value) __builtin_convertvector(value, Vector)
 
 // Each lane of `mask` is all ones or all zeros, and as wide as those of a and b.
-#define STN_SELECT(Mask, mask, a, b) ((__typeof__(a))(((mask) & (Mask)(a)) | (~(mask) & (Mask)(b))))
+#define STN_SELECT_BITS(Mask, mask, a, b) (((mask) & (Mask)(a)) | (~(mask) & (Mask)(b)))
+#if STN_VECTOR_BYTES == 64
+// GCC makes three instructions of that.
+#define STN_REGISTER(Mask, value)                                                                  \
+    ((union {                                                                                      \
+         Mask part;                                                                                \
+         __m512i whole;                                                                            \
+     }){(Mask)(value)}                                                                             \
+         .whole)
+#define STN_SELECT(Mask, mask, a, b)                                                               \
+    ((__typeof__(a))__builtin_choose_expr(sizeof(Mask) == 64,                                      \
+                                          _mm512_ternarylogic_epi32(STN_REGISTER(Mask, mask),      \
+                                                                    STN_REGISTER(Mask, a),         \
+                                                                    STN_REGISTER(Mask, b), 0xca),  \
+                                          STN_SELECT_BITS(Mask, mask, a, b)))
+#else
+#define STN_SELECT(Mask, mask, a, b) ((__typeof__(a))STN_SELECT_BITS(Mask, mask, a, b))
+#endif
 
 // 0, 1, 2, ...
 #define STN_LANE_NUMBERS(Vector)                                                                   \

@@ -156,6 +156,32 @@ STN_DEFINE_PLAIN_ROUNDING(stn_vf64, 0x1p52)
 STN_DEFINE_PLAIN_ROUNDING(stn_hf32, 0x1p23F)
 #endif
 
+// The processor's own `min` and `max` give the second operand if either is NaN.
+#define STN_DEFINE_MASKED_EXTREME(V, name, suffix)                                                 \
+    STN_INLINE V V##_##name(V a, V b) {                                                            \
+        return _mm512_mask_##name##_##suffix(a, _mm512_cmp_##suffix##_mask(a, a, _CMP_ORD_Q), a,   \
+                                             b);                                                   \
+    }
+
+#define STN_DEFINE_EXTREME(V, name, sign)                                                          \
+    STN_INLINE V V##_##name(V a, V b) {                                                            \
+        return V##_select((V##_bits)((a sign b) | (a != a)), a, b);                                \
+    }
+
+#if STN_VECTOR_BYTES == 64
+STN_DEFINE_MASKED_EXTREME(stn_vf32, min, ps)
+STN_DEFINE_MASKED_EXTREME(stn_vf32, max, ps)
+STN_DEFINE_MASKED_EXTREME(stn_vf64, min, pd)
+STN_DEFINE_MASKED_EXTREME(stn_vf64, max, pd)
+#else
+STN_DEFINE_EXTREME(stn_vf32, min, <)
+STN_DEFINE_EXTREME(stn_vf32, max, >)
+STN_DEFINE_EXTREME(stn_vf64, min, <)
+STN_DEFINE_EXTREME(stn_vf64, max, >)
+#endif
+STN_DEFINE_EXTREME(stn_hf32, min, <)
+STN_DEFINE_EXTREME(stn_hf32, max, >)
+
 #define STN_DEFINE_SIGN(V)                                                                         \
     STN_INLINE V V##_sign(V x) {                                                                   \
         return V##_select((V##_bits)(V##_abs(x) > 0), V##_flip(V##_splat(1), V##_sign_bit(x)), x); \

@@ -89,6 +89,7 @@ typedef struct {
 
     int64_t frame_bytes; // of one tile
     char *frames;
+    stn_scalar *totals; // STN_MAX_TOTALS for each tile
 } stn_walk;
 
 // The prefetcher's place in the next planes.
@@ -110,6 +111,7 @@ typedef struct {
     char *rings;
     int64_t points_per_plane; // that all jobs compute
     stn_ahead ahead;
+    stn_scalar *totals;
 } stn_tile;
 
 // tile_plan.c
