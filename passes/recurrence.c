@@ -6,7 +6,7 @@
 #include "passes/independence.h"
 #include "passes/passes.h"
 
-// A longer formula hides its own latency, and would be slow to compile once for each point.
+// A longer formula hides its own latency.
 enum { MAX_RECURRENCE_EXPRS = 200 };
 
 // How the subscript changes as the index goes up by one, if that is by a constant; else 0.
@@ -105,18 +105,19 @@ static Block split_strip(const Recurrence *recurrence, Exprs parts, Expr *first)
                         expr_substitute(part, index, &at)));
     }
     PUSH(program->arena, strip, loop_over(lane, false, write->span, ahead).items[0]);
-    for (int step = 0; step < RECURRENCE_STRIP; step++) {
-        int place = recurrence->index->range.reverse ? RECURRENCE_STRIP - 1 - step : step;
-        Rewriter rewriter = rewriter_new(program);
-        rewriter_replace(&rewriter, expr_of(recurrence->index), expr_offset(first, place));
-        for (int i = 0; i < parts.count; i++)
-            rewriter_replace(
-                &rewriter, parts.items[i],
-                expr_read(ahead.items[i]->cell, (Expr *[]){expr_integer(program, place)}, NULL));
-        PUSH(program->arena, strip,
-             stmt_write(write->span, write->cell, rewrite_exprs(&rewriter, write->subscripts).items,
-                        OP_NONE, rewrite_expr(&rewriter, stmt_stored_value(write))));
-    }
+    Symbol *place = index_new(recurrence->index->name, lane->range.from, width);
+    place->range.reverse = recurrence->index->range.reverse;
+    Rewriter rewriter = rewriter_new(program);
+    rewriter_replace(&rewriter, expr_of(recurrence->index),
+                     expr_binary(OP_ADD, first, expr_of(place)));
+    for (int i = 0; i < parts.count; i++)
+        rewriter_replace(&rewriter, parts.items[i],
+                         expr_read(ahead.items[i]->cell, (Expr *[]){expr_of(place)}, NULL));
+    Stmt *plain = stmt_write(write->span, write->cell, write->subscripts.items, OP_NONE,
+                             stmt_stored_value(write));
+    PUSH(
+        program->arena, strip,
+        loop_over(place, true, write->span, rewrite_block(&rewriter, (Block){&plain, 1})).items[0]);
     return strip;
 }
 

@@ -27,30 +27,37 @@ static Op chain_operator(const Expr *expr) {
     return expr->op == OP_MIN || expr->op == OP_MAX ? expr->op : OP_NONE;
 }
 
-static Term rewrite_term(Rewriter *rewriter, Op op, Expr *operand, bool is_negative) {
-    const Factoring *factoring = rewriter->data;
-    Expr *value = rewrite_expr(rewriter, operand);
-    Term term = op == OP_ADD ? term_of(value, is_negative) : (Term){value};
-    term.is_late = waits_for_recurrence(&factoring->recurrence, operand);
-    return term;
+// A partial sum that something else uses stays whole.
+static bool is_inner_link(const Factoring *factoring, Op op, const Expr *expr) {
+    return chain_operator(expr) == op &&
+           GPOINTER_TO_INT(g_hash_table_lookup(factoring->uses, expr)) == 1;
 }
 
-// A partial sum that something else uses stays whole.
-static Terms collect_terms(Rewriter *rewriter, Op op, Expr *sum) {
+static void collect_terms(Rewriter *rewriter, Op op, Expr *sum, bool is_negative, Terms *terms);
+
+static void add_term(Rewriter *rewriter, Op op, Expr *operand, bool is_negative, Terms *terms) {
     const Factoring *factoring = rewriter->data;
-    Arena *arena = rewriter->program->arena;
+    bool is_late = waits_for_recurrence(&factoring->recurrence, operand);
+    if (is_late && is_inner_link(factoring, op, operand)) {
+        collect_terms(rewriter, op, operand, is_negative, terms);
+        return;
+    }
+    Expr *value = rewrite_expr(rewriter, operand);
+    Term term = op == OP_ADD ? term_of(value, is_negative) : (Term){value};
+    term.is_late = is_late;
+    PUSH(rewriter->program->arena, *terms, term);
+}
+
+static void collect_terms(Rewriter *rewriter, Op op, Expr *sum, bool is_negative, Terms *terms) {
     Exprs links = {0};
     do {
-        PUSH(arena, links, sum);
+        PUSH(rewriter->program->arena, links, sum);
         sum = sum->operands[0];
-    } while (chain_operator(sum) == op && links.count < MAX_TERMS_OF_SUM &&
-             GPOINTER_TO_INT(g_hash_table_lookup(factoring->uses, sum)) == 1);
-    Terms terms = {0};
-    PUSH(arena, terms, rewrite_term(rewriter, op, sum, false));
+    } while (links.count < MAX_TERMS_OF_SUM && is_inner_link(rewriter->data, op, sum));
+    add_term(rewriter, op, sum, is_negative, terms);
     for (int i = links.count - 1; i >= 0; i--)
-        PUSH(arena, terms,
-             rewrite_term(rewriter, op, links.items[i]->operands[1], links.items[i]->op == OP_SUB));
-    return terms;
+        add_term(rewriter, op, links.items[i]->operands[1],
+                 is_negative != (links.items[i]->op == OP_SUB), terms);
 }
 
 // Opposite directions of a lattice give sums that differ in sign alone.
@@ -71,7 +78,8 @@ static Expr *reorder_sum(Rewriter *rewriter, Expr *expr) {
     Op op = chain_operator(expr);
     if (op == OP_NONE)
         return NULL;
-    Terms terms = collect_terms(rewriter, op, expr);
+    Terms terms = {0};
+    collect_terms(rewriter, op, expr, false, &terms);
     Expr *opposite = op == OP_ADD ? opposite_sum(terms) : NULL;
     if (opposite && g_hash_table_contains(factoring->sums, opposite))
         return expr_unary(OP_NEG, opposite);
