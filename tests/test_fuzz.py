@@ -21,27 +21,47 @@ def script(path: Path, text: str) -> Path:
     return path
 
 
+def altering(stnc: Tool, folder: Path, option: str, edit: str) -> Path:
+    """A compiler that only interprets, and that edits the program when it is given the option."""
+    return script(
+        folder / "faulty",
+        f"""
+        [ "$1" = run ] || exec '{stnc.path}' "$@"
+        case "$*" in *{option}*) sed '{edit}' "$2";; *) cat "$2"; esac >altered.stn
+        shift 2
+        exec '{stnc.path}' run altered.stn --target=ref "$@"
+        """,
+    )
+
+
 def test_compiled_programs_agree_with_the_interpreter(stnc: Tool, tmp_path: Path) -> None:
     programs = 400
     summary = fuzz(stnc.path, tmp_path, "--seed=2", f"--programs={programs}", "--batch=40")
     tiled = re.search(r"(\d+) tiled in time", summary)
-    assert tiled and int(tiled[1]) > programs / 2
+    assert tiled and int(tiled[1]) > programs / 4
+
+
+@pytest.mark.parametrize(
+    ("family", "option", "edit", "baseline"),
+    [
+        ("mesh", "--cc=", "s/ in reverse / in /", "expected"),
+        ("subset", "--cc=", "s/ in reverse Wet/ in Wet/", "expected"),
+        # A sum whose order is free is wrong, or is right but depends on the threads.
+        ("mesh", "--cc=", "s/= sum(term/= 1.01 * sum(term/", "expected"),
+        ("mesh", "--threads=[2-4]", "s/= sum(term/= (1 + 2e-16) * sum(term/", "serial"),
+    ],
+)
+def test_a_planted_difference_is_found(
+    stnc: Tool, tmp_path: Path, family: str, option: str, edit: str, baseline: str
+) -> None:
+    faulty = altering(stnc, tmp_path, option, edit)
+    arguments = ["--families", family, "--programs=40", "--shrink-seconds=0"]
+    assert f"as in the {baseline} run" in fuzz(faulty, tmp_path, *arguments, status=1)
 
 
 def test_a_planted_difference_is_found_and_shrunk(stnc: Tool, tmp_path: Path) -> None:
-    # Its "compiled" runs interpret a copy of the program that has lost its square roots.
-    faulty = script(
-        tmp_path / "faulty",
-        f"""
-        case "$*" in run*--cc=*)
-            sed 's/sqrt(/(/g' "$2" >altered.stn
-            shift 2
-            exec '{stnc.path}' run altered.stn --target=ref "$@"
-        esac
-        exec '{stnc.path}' "$@"
-        """,
-    )
-    output = fuzz(faulty, tmp_path, "--programs=40", "--jobs=1", status=1)
+    faulty = altering(stnc, tmp_path, "--cc=", "s/sqrt(/(/g")
+    output = fuzz(faulty, tmp_path, "--programs=40", "--families=grid", "--jobs=1", status=1)
     assert "results differ" in output
 
     folder = tmp_path / "0-0"
@@ -82,3 +102,12 @@ def test_the_comparison_sees_every_bit_outside_a_nan() -> None:
     assert describe_difference(values, np.array([0, 1 + 2**-23, np.nan], np.float32))
     assert describe_difference(values, np.array([0, 1, np.inf], np.float32))
     assert describe_difference(values, values.astype(np.float64))
+
+
+def test_slack_is_granted_to_each_element_alone() -> None:
+    values, slack = np.array([1, 1, np.nan, 1]), np.array([0.1, 0, np.nan, np.inf])
+    assert describe_difference(values, np.array([1.05, 1, np.nan, np.nan]), slack) is None
+    assert describe_difference(values, np.array([1.2, 1, np.nan, 1]), slack)
+    assert describe_difference(values, np.array([1, 1.05, np.nan, 1]), slack)
+    assert describe_difference(values, np.array([1, 1, 0, 1]), slack)
+    assert describe_difference(values, np.array([np.nan, 1, np.nan, 1]), slack)

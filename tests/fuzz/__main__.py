@@ -9,6 +9,7 @@ from pathlib import Path
 from .campaign import Campaign
 from .check import MISMATCH
 from .compiler import Compiler
+from .generator import FAMILIES
 from .report import save_fault
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
@@ -30,6 +31,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--seed", type=int, default=0, help="fixes the programs, their inputs and their settings")
     add("--programs", type=positive, default=1000, help="how many to run")
     add("--first", type=int, default=0, help="the number of the first program")
+    add("--families", nargs="+", choices=FAMILIES, default=list(FAMILIES), help="of programs")
     add("--batch", type=positive, default=50, help="programs in one compilation")
     add("--jobs", type=positive, default=os.cpu_count(), help="batches that run at once")
     add("--stnc", type=Path, default=os.environ.get("STNC", BUILD / "stnc"), help="the compiler")
@@ -44,9 +46,8 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     arguments = parse_arguments()
     numbers = range(arguments.first, arguments.first + arguments.programs)
-    campaign = Campaign(
-        Compiler(arguments.stnc.resolve()), arguments.seed, numbers, arguments.batch
-    )
+    compiler, families = Compiler(arguments.stnc.resolve()), tuple(arguments.families)
+    campaign = Campaign(compiler, arguments.seed, numbers, arguments.batch, families)
     start, time_tiled, symptoms = time.monotonic(), 0, []
     for outcome in campaign.run(arguments.jobs):
         time_tiled += outcome.time_tiled

@@ -14,7 +14,7 @@ from .shrink import shrink
 from .trial import draw_trial
 
 # Default floating point needs a compilation of its own, so only some batches get one.
-DEFAULT_FP_PERIOD = 6
+DEFAULT_FP_PERIOD = 4
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Campaign:
     seed: int
     numbers: range
     batch_size: int
+    families: tuple[str, ...]
 
     def run(self, jobs: int) -> Iterator[Outcome]:
         """The outcomes come in order, and do not depend on the number of jobs."""
@@ -50,7 +51,7 @@ class Campaign:
 
     def _try_batch(self, passes: list[str], numbers: range) -> Outcome:
         dice = Dice(f"batch {self.seed} {numbers.start}")
-        programs = tuple(generate(self.seed, number) for number in numbers)
+        programs = tuple(generate(self.seed, number, self.families) for number in numbers)
         trials = [draw_trial(dice, programs, passes, is_strict=True)]
         if numbers.start // self.batch_size % DEFAULT_FP_PERIOD == 0:
             trials.append(draw_trial(dice, programs, passes, is_strict=False))

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from .compiler import Compiler
-from .inputs import Array
 from .program import KERNEL
+from .topology import Array
 from .trial import Round, Trial
-from .workspace import SOURCE, Workspace
+from .workspace import ACTUAL, EXPECTED, SOURCE, Workspace
 
 MISMATCH = "results differ"
 WARNING = "warning"
@@ -49,14 +49,17 @@ def count_time_tiled(compiler: Compiler, trial: Trial) -> int:
     return sum(text.startswith(heading) and ": tiled in time" in text for text in sections)
 
 
-def describe_difference(expected: Array, actual: Array) -> str | None:
-    """None if all bits agree, except those within NaNs."""
+def describe_difference(expected: Array, actual: Array, slack: Array | None = None) -> str | None:
+    """None if all bits agree, except those within NaNs, or the values are within their slack."""
     if (expected.dtype, expected.shape) != (actual.dtype, actual.shape):
         return f"is {actual.dtype}{list(actual.shape)}, not {expected.dtype}{list(expected.shape)}"
     bits = f"u{expected.itemsize}"
     differs = expected.view(bits) != actual.view(bits)
     if expected.dtype.kind == "f":
         differs &= ~(np.isnan(expected) & np.isnan(actual))
+    if slack is not None:
+        with np.errstate(all="ignore"):
+            differs &= ~((abs(expected - actual) <= slack) | np.isinf(slack))
     if not differs.any():
         return None
     first = tuple(np.argwhere(differs)[0].tolist())
@@ -82,15 +85,27 @@ def _check_rounds(compiler: Compiler, workspace: Workspace) -> Iterator[Fault]:
 def _check_round(compiler: Compiler, workspace: Workspace, round_: Round) -> Iterator[Fault]:
     inputs = workspace.write_inputs(round_)
     trial = replace(workspace.trial, rounds=(replace(round_, schedules=()),))
-    done = compiler.run(workspace.baseline_command(inputs), workspace.folder)
-    yield from _check_exit(done, trial)
+    baselines = workspace.baseline_commands(inputs)
+    for command in baselines.values():
+        yield from _check_exit(compiler.run(command, workspace.folder), trial)
     for schedule in round_.schedules:
         trial = replace(trial, rounds=(replace(round_, schedules=(schedule,)),))
         done = compiler.run(workspace.command(inputs, schedule), workspace.folder)
         yield from _check_exit(done, trial)
-        for name, program, expected, actual in workspace.unequal_results():
-            if difference := describe_difference(expected, actual):
-                yield Fault(MISMATCH, f"{name} {difference}", trial, program.number)
+        for baseline in baselines:
+            yield from _check_results(workspace, baseline, trial)
+
+
+def _check_results(workspace: Workspace, baseline: str, trial: Trial) -> Iterator[Fault]:
+    """Only the interpreter may take a sum in another order."""
+    for result in workspace.unequal_results(baseline):
+        expected, actual = (workspace.load(result.name, role) for role in (baseline, ACTUAL))
+        slack = None
+        if result.slack and baseline == EXPECTED:
+            slack = workspace.load(result.slack, EXPECTED)
+        if difference := describe_difference(expected, actual, slack):
+            detail = f"{result.name} {difference} as in the {baseline} run"
+            yield Fault(MISMATCH, detail, trial, result.program.number)
 
 
 def _check_exit(done: subprocess.CompletedProcess[str], trial: Trial) -> Iterator[Fault]:

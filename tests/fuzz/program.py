@@ -13,6 +13,11 @@ from .tree import Text
 KERNEL = "program@"
 STEPS = "steps@"
 POINT_COUNT = "points@"
+# A bool parameter. Where it is true, no sum whose order is free may round and feed other results.
+EXACT = "exact@"
+# The floats that a program on a mesh then holds are multiples of 1 / GRAIN, from -2 to 2.
+GRAIN = 16
+LEVELS = "levels@"
 
 
 @dataclass(frozen=True)
@@ -41,10 +46,41 @@ class Parameter:
     shape: tuple[Extent, ...] = ()
     intent: str = "in"
     holds_points: bool = False  # each row has the indices of another point of the grid
+    slack: str | None = None  # the result that says how far this one may be from the interpreter's
 
     def declaration(self) -> str:
         axes = f"[{', '.join(map(str, self.shape))}]" if self.shape else ""
         return f"{self.intent} {self.name}: {self.type}{axes}".removeprefix("in ")
+
+
+@dataclass(frozen=True)
+class Map:
+    name: str
+    source: str
+    arity: int
+    target: str
+    has_gaps: bool = False
+    is_permutation: bool = False  # in each column
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """A sparse space over two sets."""
+
+    name: str
+    rows: str
+    columns: str
+    type: str | None = None  # of its values
+
+
+@dataclass(frozen=True)
+class Subset:
+    """A sparse space over the grid."""
+
+    name: str
+
+
+Space = Map | Pattern | Subset
 
 
 @dataclass(frozen=True)
@@ -54,6 +90,8 @@ class Program:
     grid: tuple[Extent, ...]
     least_extent: int  # of the grid, for which the program is valid
     declared: tuple[Parameter, ...]
+    sets: tuple[str, ...] = ()
+    spaces: tuple[Space, ...] = ()  # those that the host binds
 
     @cached_property
     def text(self) -> str:
@@ -65,6 +103,10 @@ class Program:
         signature = self.text.partition(f"kernel {KERNEL}(")[2].partition("{")[0]
         names = set(re.findall(r"(\w+@):", signature))
         return [parameter for parameter in self.declared if parameter.name in names]
+
+    def declares(self, name: str) -> bool:
+        """Whether shrinking has left this set or space."""
+        return re.search(rf"^(set|map|sparse) {name}", self.text, re.MULTILINE) is not None
 
 
 def suffix(program: Program, batch: Sequence[Program]) -> str:

@@ -16,7 +16,7 @@ def save_fault(fault: Fault, folder: Path) -> str:
     workspace.write_source()
     (round_,) = fault.trial.rounds
     inputs = workspace.write_inputs(round_)
-    commands = [workspace.baseline_command(inputs)]
+    commands = list(workspace.baseline_commands(inputs).values())
     commands += [workspace.command(inputs, schedule) for schedule in round_.schedules]
     script = "".join(f'"${{STNC:-stnc}}" {shlex.join(command)}\n' for command in commands)
     (folder / "run.sh").write_text(script)

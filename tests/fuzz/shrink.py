@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from .check import Fault
-from .inputs import Inputs
 from .program import POINT_COUNT, STEPS
 from .tree import Node, simplifications, size
 from .trial import Build, Schedule, Trial
@@ -110,5 +109,5 @@ def _smaller_inputs(trial: Trial) -> Iterator[Trial]:
         least = 0 if name in (STEPS, POINT_COUNT) else needed
         for smaller in sorted({1, value // 2, value * 3 // 4}):
             if least <= smaller < value:
-                changed = {program.number: Inputs(inputs.seed, inputs.sizes | {name: smaller})}
+                changed = {program.number: replace(inputs, sizes=inputs.sizes | {name: smaller})}
                 yield replace(trial, rounds=(replace(round_, inputs=changed),))

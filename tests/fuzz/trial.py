@@ -17,7 +17,7 @@ X86_VECTORS = {"-march=native": 2, "-mno-avx512f": 1, "-march=x86-64": 1.0}
 
 @dataclass(frozen=True)
 class Build:
-    """Under strict floating point the baseline is the interpreter, else the default schedule."""
+    """Only under strict floating point is the interpreter a baseline."""
 
     is_strict: bool
     compiler: str
@@ -64,7 +64,7 @@ def draw_trial(
     most_points = MOST_POINTS_STRICT if is_strict else MOST_POINTS_DEFAULT
     rounds = tuple(
         Round(
-            {program.number: draw_inputs(dice, program, most_points) for program in programs},
+            {p.number: draw_inputs(dice, p, most_points, is_exact=is_strict) for p in programs},
             (_draw_schedule(dice), _draw_schedule(dice)),
         )
         for _ in range(ROUND_COUNT)

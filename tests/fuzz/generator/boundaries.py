@@ -9,6 +9,14 @@ LINE_RULES = (
     "f[if i < 0 then 0 else size(f, 0) - 1] + v * (i % 3)",
     "f[(2 * i + v) % size(f, 0)]",
 )
+# Dirichlet at a face and at a point, Neumann, and extrapolation. They need a wide enough field.
+WALL_RULES = (
+    "2 * v - f[if i < 0 then -1 - i else 2 * size(f, 0) - 1 - i]",
+    "2 * v - f[if i < 0 then -i else 2 * size(f, 0) - 2 - i]",
+    "if i < 0 then f[-1 - i] - v else f[2 * size(f, 0) - 1 - i] + v",
+    "if i < 0 then f[0] + i * (f[1] - f[0])"
+    " else f[size(f, 0) - 1] + (i + 1 - size(f, 0)) * (f[size(f, 0) - 1] - f[size(f, 0) - 2])",
+)
 
 
 def draw_boundary(draft: Draft, scalar_type: str | None, walls: tuple[str, ...] = ()) -> Boundary:
@@ -54,16 +62,20 @@ def _draw_ends(
 
 def _draw_end(draft: Draft, fills: tuple[str, ...], allows_stencil: bool) -> str:
     dice = draft.dice
+    if draft.has_walls and allows_stencil and dice.chance(0.7):
+        return _line_rule(draft, dice.choice(WALL_RULES), dice.choice(fills))
     if draft.strays():
-        return _line_rule(draft) if allows_stencil and dice.chance(0.6) else "periodic"
+        if allows_stencil and dice.chance(0.6):
+            return _line_rule(draft, dice.choice(LINE_RULES), str(dice.randint(1, 4)))
+        return "periodic"
     constant = f"constant({dice.choice(fills)})"
     return dice.weighted({constant: 4, "clamp": 2, "mirror": 2, "symmetric": 2, "none": 2})
 
 
-def _line_rule(draft: Draft) -> str:
+def _line_rule(draft: Draft, formula: str, argument: str) -> str:
     name = draft.fresh("wall") + "@"
-    draft.declarations.append(line(f"stencil {name}(f, v)[i] = {draft.dice.choice(LINE_RULES)}"))
-    return f"{name}({draft.dice.randint(1, 4)})"
+    draft.declarations.append(line(f"stencil {name}(f, v)[i] = {formula}"))
+    return f"{name}({argument})"
 
 
 def _seam(draft: Draft) -> str:

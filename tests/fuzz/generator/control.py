@@ -1,12 +1,13 @@
 """Sequences of statements, and the statements that hold such sequences."""
 
 from dataclasses import replace
+from functools import partial
 
 from ..program import STEPS
 from ..tree import Kind, Text, block, joined, line, lines, node
-from . import fields, irregular, pointwise
+from . import carried, fields, irregular, pointwise, reductions, subsets
 from .expressions import condition
-from .model import FACTOR, Made, Maker, Scope
+from .model import FACTOR, Made, Maker, Scope, in_turn
 
 MAX_NESTING = 2
 DEFINITIONS: dict[Maker, float] = {
@@ -28,10 +29,18 @@ SWEEPS: dict[Maker, float] = {
 }
 # These add parameters, which only the exported kernel can.
 WITH_PARAMETERS: dict[Maker, float] = {
-    irregular.total: 2,
-    irregular.profile: 1,
+    reductions.total: 2,
+    reductions.profile: 1,
+    reductions.free_total: 2,
+    reductions.free_profile: 1,
     irregular.sources: 2,
     irregular.receivers: 2,
+}
+# What a step may have besides its sequence, and how likely each is.
+EXTRAS: dict[Maker, float] = {
+    pointwise.moving_wall: 0.06,
+    irregular.gauss_seidel: 0.05,
+    reductions.free_total: 0.03,
 }
 
 
@@ -43,6 +52,8 @@ def sequence(scope: Scope, count: int) -> Made:
             text, scope = disruption(scope)
             statements.append(text)
         makers = DEFINITIONS if remaining and scope.dice.chance(0.5) else UPDATES
+        if scope.on_subset and scope.dice.chance(0.7):
+            makers = subsets.STATEMENTS
         text, scope = scope.dice.weighted(makers)(scope)
         statements.append(text)
     return lines(*statements), scope
@@ -61,10 +72,15 @@ def disruption(scope: Scope) -> Made:
 def time_loop(scope: Scope) -> Made:
     counter = scope.draft.fresh("t")
     inner = replace(scope, counters=(*scope.counters, counter), step=counter)
-    body, inner = sequence(inner, scope.dice.weighted({1: 3, 2: 4, 3: 3, 4: 1, 6: 0.3}))
+    declarations, inner, advances = carried.draw_scalars(inner)
+    length = scope.dice.weighted({1: 3, 2: 4, 3: 3, 4: 1, 6: 0.3})
+    makers = [partial(sequence, count=length), *advances]
+    makers += [make for make, likelihood in EXTRAS.items() if scope.dice.chance(likelihood)]
+    scope.dice.shuffle(makers)
+    body, inner = in_turn(inner, makers)
     way_out = block(node(Kind.PART, "if {}", condition(inner)), "break\n")
     body = lines(body, way_out if scope.draft.strays() else "")
-    return block(f"repeat {STEPS} as {counter}", body), scope
+    return lines(declarations, block(f"repeat {STEPS} as {counter}", body)), scope
 
 
 def short_repeat(scope: Scope) -> Made:
@@ -93,7 +109,7 @@ def branch(scope: Scope) -> Made:
 def call(scope: Scope) -> Made:
     """Calls a new kernel, whose input may be the very field that it changes."""
     draft, changed = scope.draft, scope.variable()
-    given = scope.dice.choice([f for f in scope.fields if f.is_variable or f.is_parameter()])
+    given = scope.dice.choice([f for f in scope.fields if f.is_variable or f.is_dense_parameter()])
     own = (replace(changed, name="a"), replace(given, name="b", is_variable=False))
     callee = Scope(draft, own, ((FACTOR, Kind.FLOAT), (STEPS, Kind.INTEGER)), is_callee=True)
     body = short_repeat(callee)[0] if scope.dice.chance(0.5) else _short_body(callee)

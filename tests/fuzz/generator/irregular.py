@@ -1,16 +1,16 @@
-"""Statements that are no formula at each point: sweeps, reductions, resampling and points."""
+"""Statements that are no formula at each point: sweeps, resampling and points."""
 
+import itertools
 from dataclasses import replace
 
 from ..program import POINT_COUNT, STEPS, Extent, Parameter
-from ..tree import Kind, Text, block, line, lines, node
+from ..tree import Text, block, line, lines, node
 from . import domains
-from .expressions import blend, condition, converted, exact_reduction, expression, formula
+from .expressions import blend, converted, expression, formula
 from .model import Index, Interval, Made, Scope, kind_of
 from .pointwise import assignment, assignment_sign, update
 from .reads import NO_OFFSET, constant_offset, read
-
-WIDEST = {Kind.FLOAT: "f64", Kind.INTEGER: "i64", Kind.BOOL: "bool"}
+from .reductions import total
 
 
 def outer_sweep(scope: Scope) -> Made:
@@ -26,6 +26,25 @@ def outer_sweep(scope: Scope) -> Made:
         body = block(f"forall {domains.bindings(stretches[count:])}", body)
     ordered = ", ".join(stretch.binding(dice.chance(0.3)) for stretch in stretches[:count])
     return block(f"sweep {ordered}", body), scope
+
+
+def gauss_seidel(scope: Scope) -> Made:
+    """In order along every axis, from a star or a box of the nearest neighbours."""
+    dice, target = scope.dice, scope.variable()
+    stretches = dice.choice([domains.whole, domains.region])(scope.draft, target)
+    inner = domains.inside(scope, stretches)
+    most_steps = dice.choice([1, 1, 2])
+    around = [
+        read(inner, target, dict(enumerate(map(constant_offset, steps))))
+        for steps in itertools.product((-1, 0, 1), repeat=len(stretches))
+        if sum(map(abs, steps)) <= most_steps
+    ]
+    kind = kind_of(target.type)
+    value = blend(scope, kind, [*dice.sample(around, min(len(around), 9)), formula(inner, kind)])
+    is_reversed = dice.chance(0.25)
+    ordered = ", ".join(stretch.binding(is_reversed) for stretch in stretches)
+    write = line(f"{domains.element(inner, target)} = {{}}", value)
+    return block(f"sweep {ordered}", write), scope
 
 
 def column_sweep(scope: Scope) -> Made:
@@ -46,41 +65,6 @@ def column_sweep(scope: Scope) -> Made:
     write = line(f"{domains.element(inner, target)} = {{}}", value)
     sweep = block(f"sweep {stretches.pop(along).binding(dice.chance(0.4))}", write)
     return block(f"forall {domains.bindings(stretches)}", sweep), scope
-
-
-def total(scope: Scope) -> Made:
-    """A reduction to a scalar, which is a result and may feed later statements."""
-    draft, field = scope.draft, scope.shaped_field()
-    kind = kind_of(field.type)
-    if scope.dice.chance(0.4):
-        value = exact_reduction(scope, node(kind, field.name), "")
-    else:
-        stretches = domains.region(draft, field)
-        inner = domains.inside(scope, stretches)
-        guard = f" where {condition(inner)}" if scope.dice.chance(0.2) else ""
-        domain = f" for {domains.bindings(stretches)}{guard}"
-        value = exact_reduction(scope, formula(inner, kind), domain)
-    result = _add_result(scope, "total", WIDEST[kind], ())
-    name = draft.fresh("x")
-    bounded = f"clip({result}, -1, 1)" if kind == Kind.FLOAT else result
-    text = lines(line(f"{result} = {{}}", value), line(f"let {name} = {bounded}"))
-    return text, scope.with_scalar(name, kind)
-
-
-def profile(scope: Scope) -> Made:
-    """A reduction along all axes but one."""
-    draft, field = scope.draft, scope.shaped_field()
-    if len(field.box) == 1:
-        return total(scope)
-    kind = kind_of(field.type)
-    stretches = domains.whole(draft, field)
-    item = formula(domains.inside(scope, stretches), kind)
-    a = scope.dice.randrange(len(stretches))
-    kept = stretches.pop(a)
-    value = exact_reduction(scope, item, f" for {domains.bindings(stretches)}")
-    extent = draft.axes[a].extent + field.box[a].high
-    result = _add_result(scope, "profile", WIDEST[kind], (extent,))
-    return line(f"{result}[{kept.binding()}] = {{}}", value), scope
 
 
 def resampling(scope: Scope) -> Made:
@@ -130,7 +114,7 @@ def receivers(scope: Scope) -> Made:
         return total(scope)
     shape = (Extent(STEPS), Extent(POINT_COUNT)) if scope.step else (Extent(POINT_COUNT),)
     scalar_type = scope.draft.draw_type()
-    traces = _add_result(scope, "traces", scalar_type, shape)
+    traces = scope.draft.add_result("traces", scalar_type, shape)
     sample = node(kind_of(field.type), domains.element(_at_listed_point(scope), field))
     row = f"{scope.step}, " if scope.step else ""
     return line(f"{traces}[{row}p] = {{}}", converted(sample, kind_of(scalar_type))), scope
@@ -146,8 +130,3 @@ def _at_listed_point(scope: Scope) -> Scope:
     shape = (Extent(POINT_COUNT), Extent(None, rank))
     draft.add_parameter(Parameter(name, "i32", shape, holds_points=True))
     return replace(scope, point=tuple(Index(f"{name}[p, {a}]", Interval()) for a in range(rank)))
-
-
-def _add_result(scope: Scope, stem: str, scalar_type: str, shape: tuple[Extent, ...]) -> str:
-    name = scope.draft.fresh(stem) + "@"
-    return scope.draft.add_parameter(Parameter(name, scalar_type, shape, "out"))

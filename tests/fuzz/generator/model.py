@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from ..dice import Dice
-from ..program import Extent, Parameter
-from ..tree import Kind, Text
+from ..program import Extent, Parameter, Space
+from ..tree import Kind, Text, lines
 
 FLOATS = ("f32", "f64")
 INTEGERS = ("u8", "i16", "u16", "i32", "i64")
 TYPES = (*FLOATS, *INTEGERS, "bool")
 FACTOR = "alpha@"  # a float parameter of every kernel
+WIDEST = {Kind.FLOAT: "f64", Kind.INTEGER: "i64", Kind.BOOL: "bool"}
 
 
 def kind_of(scalar_type: str) -> Kind:
@@ -52,10 +54,13 @@ class Field:
     boundary: Boundary
     components: int = 0  # the extent of a leading axis, if there is one
     is_variable: bool = False
-    type_text: Text = ""  # with the rule; empty for a stage, which has no shape
+    type_text: Text = ""  # with the rule; empty for a stage, and for a field over a subset
 
     def is_parameter(self) -> bool:
         return self.name.endswith("@")
+
+    def is_dense_parameter(self) -> bool:
+        return self.is_parameter() and bool(self.type_text)
 
     def has_shape_of(self, other: Field) -> bool:
         same = (self.box, self.components) == (other.box, other.components)
@@ -88,9 +93,11 @@ class Draft:
     least_extent: int
     main_type: str
     disorder: float  # how likely each choice is to be one that rules out tiling in time
+    has_walls: bool = False  # the grid is wide enough for rules that reflect or extrapolate
     grid_boundary: Boundary = field(init=False)
     declarations: list[Text] = field(default_factory=list)
     parameters: list[tuple[Parameter, Text]] = field(default_factory=list)
+    spaces: list[Space] = field(default_factory=list)
     name_count: int = 0
 
     def fresh(self, stem: str) -> str:
@@ -103,6 +110,9 @@ class Draft:
     def add_parameter(self, parameter: Parameter, declaration: Text = "") -> str:
         self.parameters.append((parameter, declaration or parameter.declaration()))
         return parameter.name
+
+    def add_result(self, stem: str, scalar_type: str, shape: tuple[Extent, ...] = ()) -> str:
+        return self.add_parameter(Parameter(self.fresh(stem) + "@", scalar_type, shape, "out"))
 
     def draw_type(self) -> str:
         return self.main_type if self.dice.chance(0.7) else self.dice.choice(TYPES)
@@ -121,6 +131,8 @@ class Scope:
     component_count: int = 0  # of the index `q`, if it is bound
     counters: tuple[str, ...] = ()  # of the enclosing repeats
     step: str | None = None  # the counter that runs up to the parameter `steps`
+    clocks: tuple[str, ...] = ()  # floats that change from step to step
+    on_subset: tuple[Field, ...] = ()  # the variables over the subset of the grid
     is_callee: bool = False
 
     @property
@@ -148,3 +160,14 @@ class Scope:
 # A maker of statements returns their text, and the scope for what follows them.
 Made = tuple[Text, Scope]
 Maker = Callable[[Scope], Made]
+
+S = TypeVar("S")
+
+
+def in_turn(scope: S, makers: Iterable[Callable[[S], tuple[Text, S]]]) -> tuple[Text, S]:
+    """Each maker sees what those before it have defined."""
+    statements = []
+    for make in makers:
+        text, scope = make(scope)
+        statements.append(text)
+    return lines(*statements), scope

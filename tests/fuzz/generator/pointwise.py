@@ -1,11 +1,12 @@
 """Statements that are a formula at each point of a box, which is what tiles can hold."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from ..tree import Kind, Text, block, line, lines, node, optional
+from ..tree import Kind, Node, Text, block, line, lines, node, optional
 from . import domains, fields
 from .boundaries import draw_boundary, uniform_boundary
-from .expressions import blend, condition, expression, formula
+from .expressions import blend, condition, converted, expression, formula
 from .model import FLOATS, Field, Interval, Made, Scope, kind_of
 from .reads import read
 
@@ -27,6 +28,23 @@ def assignment(scope: Scope) -> Made:
     subscripts = domains.target_subscripts(stretches, value)
     sign = assignment_sign(scope, target)
     return line(f"{target.name}[{component}{{}}] {sign} {{}}{{}}", subscripts, value, guard), scope
+
+
+def driven(scope: Scope, term: Callable[[Scope], Node]) -> Made:
+    """An update that is sure to have this term, which is made for the point."""
+    target = scope.variable()
+    stretches = domains.whole(scope.draft, target)
+    inner, kind = domains.inside(scope, stretches), kind_of(target.type)
+    value = blend(scope, kind, [update(inner, target), converted(term(inner), kind)])
+    component = f"{scope.dice.randrange(target.components)}, " if target.components else ""
+    subscripts = domains.target_subscripts(stretches, value)
+    return line(f"{target.name}[{component}{{}}] = {{}}", subscripts, value), scope
+
+
+def moving_wall(scope: Scope) -> Made:
+    binding, scope = new_rule(scope)
+    view = scope.fields[-1]
+    return lines(binding, driven(scope, lambda inner: read(inner, view))[0]), scope
 
 
 def update(scope: Scope, target: Field) -> Text:
@@ -69,8 +87,7 @@ def new_rule(scope: Scope) -> Made:
     model = scope.shaped_field()
     if model.components:
         return assignment(scope)
-    walls = tuple(f"{t} * 0.25" for t in scope.counters) if model.type in FLOATS else ()
-    boundary = draw_boundary(scope.draft, model.type, walls)
+    boundary = draw_boundary(scope.draft, model.type, _moving_walls(scope, model.type))
     name = scope.draft.fresh("view")
     view = replace(model, name=name, boundary=boundary, is_variable=False)
     return line(f"let {name} = {model.name} boundary {{}}", boundary.text), scope.with_field(view)
@@ -139,6 +156,13 @@ def scalar_let(scope: Scope) -> Made:
     name = scope.draft.fresh("x")
     kind = scope.dice.choice([Kind.FLOAT, Kind.FLOAT, Kind.INTEGER, Kind.BOOL])
     return line(f"let {name} = {{}}", expression(scope, kind, 1)), scope.with_scalar(name, kind)
+
+
+def _moving_walls(scope: Scope, scalar_type: str) -> tuple[str, ...]:
+    if scalar_type not in FLOATS:
+        return tuple(f"{t} % 5" for t in scope.counters if scalar_type != "bool") * 3
+    times = [*scope.counters, *scope.clocks]
+    return tuple(form.format(t) for t in times for form in ("{} * 0.25", "sin({})", "{} % 2"))
 
 
 def _indices(scope: Scope) -> str:
