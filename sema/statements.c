@@ -26,6 +26,9 @@ static void check_require(Checker *checker, const AstStmt *ast) {
         PUSH(checker->arena, message,
              (MessagePart){arena_printf(checker->arena, "`%s` does not hold",
                                         span_text(checker->arena, ast->condition->span))});
+    // A function's check of its constant arguments must not keep its caller off the fast paths.
+    if (expr_equals(condition, true))
+        return;
     if (in_stage(checker))
         emit_stmt(checker, (Stmt){STMT_REQUIRE, ast->span, .value = condition, .message = message});
     else
