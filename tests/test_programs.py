@@ -24,6 +24,7 @@ from typing import Any
 import numpy as np
 import pytest
 from conftest import TESTS, Tool
+from kernels import argument
 
 PROGRAMS = TESTS / "programs"
 TARGETS = ["--target ref", "--target cpu", "-O0"]
@@ -114,13 +115,6 @@ def all_runs() -> Iterator[Any]:
                 yield pytest.param(run, options.split(), id=name)
 
 
-def argument(name: str, value: Any, folder: Path) -> str:
-    if np.ndim(value) == 0:
-        return f"{name}={str(value).lower()}"
-    np.save(folder / f"{name}.npy", value)
-    return f"{name}={folder / name}.npy"
-
-
 def check_results(stnc: Tool, command: list[Any], run: Run, names: dict, folder: Path) -> None:
     expected = [outcome.text.split(maxsplit=2) for outcome in run.outcomes]
     stnc(*command, *(f"--save={name}={folder / name}.out.npy" for name, _, _ in expected))
@@ -176,6 +170,18 @@ def test_refused_program(stnc: Tool, path: Path) -> None:
         if mark.kind == "error":
             latest = errors[mark.line]
         assert mark.text in (notes.get(mark.line, "") if mark.kind == "note" else latest), report
+
+
+def test_a_missing_rule_is_reported_once_for_each_call(stnc: Tool, tmp_path: Path) -> None:
+    (tmp_path / "open.stn").write_text(
+        """stencil around(f)[j, i] = f[j-1, i] + f[j+1, i] + f[j, i-1] + f[j, i+1]
+        kernel k(u: f64[m, n], v: f64[m, n], out r: f64[m, n]) {
+          r = around(u * v)
+          r += around(u)
+        }"""
+    )
+    report = stnc("check", tmp_path / "open.stn", status=1).stderr
+    assert sorted(re.findall(r"error: this reads outside `(\w)`", report)) == ["u", "u", "v"]
 
 
 def chain(first: str, link: str, length: int) -> str:

@@ -11,7 +11,8 @@ enum { MAX_GUARDS = 20000 };
 typedef struct {
     Prover prover;
     Arena *arena;
-    GHashTable *kept; // the checks that stay
+    GHashTable *kept;                // the checks that stay
+    LIST(const Site *) lacking_rule; // the reported reads inside functions that a rule would mend
     int guards;
     Facts *at_entry, *at_node, *at_statement;
     Nodes entry;   // conditions for the start of the kernel
@@ -22,9 +23,30 @@ typedef struct {
     bool may_skip;  // data or a `break` decide at which steps of a `repeat` the current node runs
 } Walk;
 
+static const CallChain *outermost_call(const Site *site) {
+    const CallChain *call = site->calls;
+    while (call->caller)
+        call = call->caller;
+    return call;
+}
+
+// A wide stencil makes many outside reads, but its user has one thing to mend.
+static bool repeats_missing_rule(Walk *walk, const Site *site) {
+    if (!site->takes_rule || !site->calls)
+        return false;
+    EACH (known, walk->lacking_rule)
+        if (known->name == site->name &&
+            outermost_call(known)->span.offset == outermost_call(site)->span.offset)
+            return true;
+    PUSH(walk->arena, walk->lacking_rule, site);
+    return false;
+}
+
 static void report_failure(Walk *walk, const Expr *check) {
     Diagnostics *diagnostics = walk->prover.diagnostics;
     const Site *site = check->site;
+    if (repeats_missing_rule(walk, site))
+        return;
     if (site->kind == SITE_DIVISOR || site->kind == SITE_STEP) {
         report_error(diagnostics, site->span, "%s",
                      site->kind == SITE_STEP ? "the step of a range must be positive"
