@@ -232,6 +232,38 @@ static Expr *element_of(Checker *checker, const Assignment *assignment, Span spa
     return read_value(checker, value, indices, span);
 }
 
+static void write_element(Checker *checker, const Assignment *assignment, Value value) {
+    const AstStmt *ast = assignment->ast;
+    write_variable(checker, ast->target->span, assignment->variable, assignment->indices,
+                   ast->combiner, element_of(checker, assignment, ast->value->span, value));
+}
+
+// Takes from the domain the indices of those `:` axes on which nothing else in it depends.
+static Domain take_slice(const Assignment *assignment, Domain *domain) {
+    const Shape *shape = &assignment->variable->shape;
+    Domain slice = {0};
+    for (int axis = 0; axis < shape->rank; axis++) {
+        Symbol *index = expr_symbol(assignment->indices[axis]);
+        if (assignment->kinds[axis] == AXIS_WHOLE && !in_space(shape, axis) &&
+            !(domain->filter && expr_mentions(domain->filter, index)))
+            symbols_add(&slice.indices, index);
+    }
+    for (int i = domain->indices.count - 1; i >= 0; i--)
+        if (symbols_contain(slice.indices, domain->indices.items[i]))
+            REMOVE_AT(domain->indices, i);
+    return slice;
+}
+
+// Writes the slice in a loop of its own, so that the right side's loops run once for all of it.
+static void write_slice(Checker *checker, const Assignment *assignment, Value value, Domain slice) {
+    Forall forall = begin_forall(checker);
+    Block body = {0};
+    Block *outer = open_block(checker, &body);
+    write_element(checker, assignment, value);
+    close_block(checker, outer);
+    end_forall(checker, &forall, emit_loop(checker, assignment->ast->span, &slice, false, body));
+}
+
 static void write_points(Checker *checker, const void *subject) {
     Assignment assignment = *(const Assignment *)subject;
     const AstStmt *ast = assignment.ast;
@@ -249,8 +281,10 @@ static void write_points(Checker *checker, const void *subject) {
     Block *outer = open_block(checker, &body);
     Value value = assignment.value.scalar || assignment.value.field ? assignment.value
                                                                     : evaluate(checker, ast->value);
-    write_variable(checker, ast->target->span, assignment.variable, assignment.indices,
-                   ast->combiner, element_of(checker, &assignment, ast->value->span, value));
+    if (block_has(body, STMT_LOOP))
+        write_slice(checker, &assignment, value, take_slice(&assignment, &domain));
+    else
+        write_element(checker, &assignment, value);
     close_block(checker, outer);
     end_forall(checker, &forall, emit_loop(checker, ast->span, &domain, false, body));
     checker->at.scope = outer_scope;
