@@ -16,23 +16,23 @@ static const char summary[] =
     "Compiles programs in the .stn stencil language.\n"
     "\n"
     "Commands:\n"
-    "  run FILE [KERNEL] [NAME=VALUE | NAME=PATH]...  Compile and run a kernel\n"
-    "  build FILE [-o DIR]                            Make a library and its bindings\n"
-    "  emit FILE [-o DIR]                             Write the same sources, uncompiled\n"
-    "  check FILE                                     Report faults in the program\n"
-    "  explain FILE [KERNEL]                          Say what each pass did, or why not\n"
-    "  tune FILE [KERNEL] [NAME=VALUE | NAME=PATH]... Find and save the fastest schedule\n"
+    "  run FILE [KERNEL] [NAME=VALUE | NAME=PATH]...   Compile and run a kernel\n"
+    "  build FILE [-o DIR]                             Make a library and its bindings\n"
+    "  emit FILE [-o DIR]                              Write the same sources, uncompiled\n"
+    "  check FILE                                      Report faults in the program\n"
+    "  explain FILE [KERNEL]                           Say what each pass did, or why not\n"
+    "  tune FILE [KERNEL] [NAME=VALUE | NAME=PATH]...  Find and save the fastest schedule\n"
     "\n"
     "-O0 switches off every optional pass, which leaves one plain loop per statement.";
 
 static const char examples[] =
     "Examples:\n"
-    "  stnc run heat2d.stn --help\n"
-    "  stnc run heat2d.stn ny=256 nx=256 steps=2000 --save u=plate.png:legend\n"
-    "  stnc run heat2d.stn ny=256 nx=256 --save u=plate.npy --time\n"
-    "  stnc tune heat2d.stn ny=256 nx=256 --budget 5\n"
-    "  stnc explain heat2d.stn\n"
-    "  stnc build heat2d.stn -o lib --driver\n"
+    "  $ stnc run heat2d.stn --help\n"
+    "  $ stnc run heat2d.stn ny=256 nx=256 steps=2000 --save u=plate.png:legend\n"
+    "  $ stnc run heat2d.stn ny=256 nx=256 --save u=plate.npy --time\n"
+    "  $ stnc tune heat2d.stn ny=256 nx=256 --budget 5\n"
+    "  $ stnc explain heat2d.stn\n"
+    "  $ stnc build heat2d.stn -o lib --driver\n"
     "\n"
     "heat2d.stn is one of the samples that come with stnc.\n";
 
@@ -98,6 +98,14 @@ static GOptionContext *context_new(Arena *arena, Given *given) {
     run_options_add(context, &given->run, arena, "run: ");
     add_pass_entries(arena, context, given);
     return context;
+}
+
+// help2man takes the synopsis from the first line.
+static const char *help_text(Arena *arena, GOptionContext *context) {
+    g_autofree char *text = g_option_context_get_help(context, TRUE, NULL);
+    GString *help = g_string_append(arena_string(arena), text);
+    g_string_replace(help, "\n ", "", 1);
+    return help->str;
 }
 
 static void adopt_values(Arena *arena, const Given *given) {
@@ -256,8 +264,7 @@ const Options *options_parse(Arena *arena, char **argv, GError **error) {
         given.help && operands && g_strcmp0(operands[0], "run") == 0 && operands[1];
     if ((given.help || given.version) && !options->describes_kernels) {
         g_clear_error(error);
-        g_autofree char *help = g_option_context_get_help(context, TRUE, NULL);
-        fputs(given.help ? help : "stnc " STNC_VERSION "\n", stdout);
+        fputs(given.help ? help_text(arena, context) : "stnc " STNC_VERSION "\n", stdout);
         return options;
     }
     bool valid = operands && read_operands(operands, options, error) &&

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ class Tool:
     """A program that is run without a shell, and whose exit status is checked."""
 
     path: str | Path
+    timeout: int = 300
 
     def __call__(
         self, *arguments: object, status: int = 0, cwd: Path | None = None, **environment: str
@@ -28,7 +30,7 @@ class Tool:
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=300,
+            timeout=self.timeout,
             check=False,
         )
         assert done.returncode == status, done.stdout + done.stderr
@@ -70,6 +72,25 @@ def libraries(stnc: Tool, hosts: Path, tmp_path_factory: pytest.TempPathFactory)
     return folder
 
 
+@pytest.fixture(scope="session")
+def prefix(stnc: Tool, tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """The build under test, installed, and then moved to a path with a space."""
+    staging = tmp_path_factory.mktemp("staging")
+    installed("meson")(
+        "install", "--no-rebuild", "-C", Path(stnc.path).parent, "--destdir", staging
+    )
+    (program,) = staging.rglob("bin/stnc")
+    return program.parents[1].rename(tmp_path_factory.mktemp("moved") / "my tools")
+
+
+def run_shell(script: str, folder: Path, prefix: Path, **environment: str) -> str:
+    """Runs a user's commands, with this Python and the prefix's stnc first on the PATH."""
+    path = os.pathsep.join(
+        [str(prefix / "bin"), os.path.dirname(sys.executable), os.environ["PATH"]]
+    )
+    return Tool("bash", 3000)("-euc", script, cwd=folder, PATH=path, **environment).stdout
+
+
 @pytest.fixture
 def workdir(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Path:
     """An empty folder, which is the current directory."""
@@ -82,4 +103,6 @@ def pass_through(
 ) -> subprocess.CompletedProcess[str]:
     """Reads a file as a field of the given type, such as f32[n], and saves it as another."""
     Path("keep.stn").write_text(f"kernel keep(inout u: {field}) {{}}\n")
-    return stnc("run", "keep.stn", "--target=ref", f"u={source}", f"--save=u={target}", status=status)
+    return stnc(
+        "run", "keep.stn", "--target=ref", f"u={source}", f"--save=u={target}", status=status
+    )

@@ -1,1 +1,3 @@
 subdir('unit')
+
+executable('list_builtins', 'list_builtins.c', dependencies: sema_dep)

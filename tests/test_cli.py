@@ -44,7 +44,7 @@ def test_help_and_version(stnc: Tool) -> None:
 
 def test_the_examples_in_the_help_work(stnc: Tool, folder: Path) -> None:
     shutil.copy(TESTS.parent / "samples/heat2d.stn", folder)
-    for line in re.findall(r"^  stnc \w+ heat2d.*", stnc("--help").stdout, re.MULTILINE):
+    for line in re.findall(r"\$ (stnc .*)", stnc("--help").stdout):
         stnc(*line.split()[1:])
     assert np.load("plate.npy").shape == (256, 256)
     assert (folder / "heat2d.tune").exists()

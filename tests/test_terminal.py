@@ -42,7 +42,9 @@ class Terminal:
 
     def read_until(self, pattern):
         with suppress(OSError):  # the process has ended
-            while not re.search(pattern, self.text) and select.select([self.screen], [], [], 200)[0]:
+            while (
+                not re.search(pattern, self.text) and select.select([self.screen], [], [], 200)[0]
+            ):
                 self.text += os.read(self.screen, 4096).decode()
         assert re.search(pattern, self.text), self.text
 

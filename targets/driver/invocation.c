@@ -236,7 +236,9 @@ static Label label_for_saving(const stn_module *module, const stn_parameter_info
     return label;
 }
 
-static bool take_save(const Invocation *invocation, Save *save, const char *word, GError **error) {
+// `target` receives the file's one true name.
+static bool take_save(const Invocation *invocation, Save *save, const char *word, char **target,
+                      GError **error) {
     const char *equals = strchr(word, '=');
     if (!equals)
         return usage_fault(error, "--save takes NAME=PATH, but got '%s'", word);
@@ -256,7 +258,10 @@ static bool take_save(const Invocation *invocation, Save *save, const char *word
                            suffixes);
     }
     save->label = label_for_saving(invocation->module, parameter, save->file.detail);
-    return true;
+    const Format *format = save->file.format;
+    *target = output_file_target(save->file.path, error);
+    return *target &&
+           (!format->check_save || format->check_save(save->file.path, &save->label, error));
 }
 
 static bool may_share_file(const Save *earlier, const Save *save, GError **error) {
@@ -272,12 +277,7 @@ static bool take_saves(Invocation *invocation, char **words, GError **error) {
     g_auto(GStrv) targets = g_new0(char *, invocation->save_count + 1);
     for (int i = 0; i < invocation->save_count; i++) {
         Save *save = &invocation->saves[i];
-        if (!take_save(invocation, save, words[i], error))
-            return false;
-        const Format *format = save->file.format;
-        targets[i] = output_file_target(save->file.path, error);
-        if (!targets[i] ||
-            (format->check_save && !format->check_save(save->file.path, &save->label, error)))
+        if (!take_save(invocation, save, words[i], &targets[i], error))
             return false;
         save->first = i;
         for (int earlier = i - 1; earlier >= 0; earlier--) {

@@ -15,7 +15,7 @@ typedef struct {
 
 Progress progress_start(const char *unit);
 // An stn_progress_callback for a Progress. It never cancels.
-int progress_report(void *progress, int64_t done, int64_t total);
+int progress_report(void *state, int64_t done, int64_t total);
 // Clears the bar's line, if there is one, for other output. A signal handler may call it.
 void progress_erase(void);
 

@@ -10,6 +10,8 @@ import numpy as np
 import triangles
 
 mesh = meshio.read(sys.argv[1])
+if np.any(mesh.points[:, 2:] != mesh.points[0, 2:]):
+    sys.exit(f"{sys.argv[1]}: the mesh does not lie in the x-y plane")
 xy, corners = mesh.points[:, :2], mesh.cells_dict["triangle"]
 
 # A side of only one triangle is on the boundary.
