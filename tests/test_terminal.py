@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -116,6 +117,17 @@ def test_ctrl_c_during_compilation_leaves_no_files(stnc, workdir):
         assert os.listdir("scratch")
         assert session.press_ctrl_c() == -signal.SIGINT
     assert {path.name for path in workdir.rglob("*")} == {"plate.stn", "scratch"}
+
+
+def test_ctrl_c_during_a_save_keeps_the_old_file(stnc, workdir):
+    Path("film.stn").write_text("kernel k(inout u: u8[100_000, 16, 16]) {}\n")
+    Path("u.png").write_text("old")
+    with terminal(stnc.path, "run", "film.stn", "--target=ref", "--save=u=u.png:x64") as session:
+        while not list(workdir.glob(".stnc-*")) and session.process.poll() is None:
+            time.sleep(0.01)
+        assert session.press_ctrl_c() == -signal.SIGINT
+    assert sorted(os.listdir(workdir)) == ["film.stn", "plate.stn", "u.png"]
+    assert Path("u.png").read_text() == "old"
 
 
 INTERRUPTED_HOST = """
