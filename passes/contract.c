@@ -10,10 +10,10 @@ static Expr *fused(const Expr *product, bool negate, Expr *addend) {
     return expr_op(OP_FMA, negate ? expr_unary(OP_NEG, a) : a, product->operands[1], addend);
 }
 
-// For a constant, or a choice among constants, whose reciprocal neither overflows nor underflows.
-static Expr *safe_reciprocal(Expr *divisor) {
-    if (expr_is_constant(divisor)) {
-        double size = fabs(divisor->value.f);
+// For a divisor that is the same at all points, or is a choice between two constants; else NULL.
+static Expr *reciprocal_of(Expr *divisor) {
+    if (expr_is_closed(divisor)) {
+        double size = expr_is_constant(divisor) ? fabs(divisor->value.f) : 1;
         return size > 0x1p-100 && size < 0x1p100
                    ? expr_binary(OP_DIV, expr_number(divisor->program, divisor->type, 1), divisor)
                    : NULL;
@@ -27,7 +27,7 @@ static Expr *safe_reciprocal(Expr *divisor) {
         Rewriter rewriter = rewriter_new(divisor->program);
         rewriter_replace(&rewriter, choice, choice->operands[1 + way]);
         Expr *value = rewrite_expr(&rewriter, divisor);
-        ways[way] = expr_is_constant(value) ? safe_reciprocal(value) : NULL;
+        ways[way] = expr_is_constant(value) ? reciprocal_of(value) : NULL;
     }
     return ways[0] && ways[1] ? expr_select(choice->operands[0], ways[0], ways[1]) : NULL;
 }
@@ -37,7 +37,7 @@ static Expr *multiply_by_reciprocal(Rewriter *rewriter, Expr *expr) {
     (void)rewriter;
     if (!expr_is_op(expr, OP_DIV) || expr->type == TYPE_WEAK || expr_is_closed(expr))
         return expr;
-    Expr *reciprocal = safe_reciprocal(expr->operands[1]);
+    Expr *reciprocal = reciprocal_of(expr->operands[1]);
     return reciprocal ? expr_binary(OP_MUL, expr->operands[0], reciprocal) : expr;
 }
 

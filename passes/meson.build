@@ -20,6 +20,7 @@ passes_lib = static_library(
     'lower.c',
     'pipeline.c',
     'pointwise.c',
+    'recompute.c',
     'recurrence.c',
     'report.c',
     'simplify/carried.c',

@@ -16,6 +16,7 @@ void pass_inline(Passes *passes);
 void pass_simplify(Passes *passes);
 void pass_hoist(Passes *passes);
 void pass_fuse(Passes *passes);
+void pass_recompute(Passes *passes);
 
 void pass_factor(Passes *passes);
 void pass_contract(Passes *passes);

@@ -19,6 +19,7 @@ static const Pass pipeline[] = {
      pass_simplify},
     {{"hoist", "compute reductions that do not vary before their stage"}, pass_hoist},
     {{"fuse", "evaluate stages that meet point by point in one loop", true}, pass_fuse},
+    {{"recompute", "compute cheap values again in place of storing them", true}, pass_recompute},
     {{"factor", "reorder sums, to share weights and partial sums", true},
      pass_factor,
      .changes_rounding = true},

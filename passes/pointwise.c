@@ -67,7 +67,7 @@ bool as_reduction(const Node *node, Pointwise *view) {
 
 int loop_rank(const Node *node) {
     Pointwise view;
-    return as_pointwise(node, &view) ? view.indices.count : 0;
+    return as_pointwise(node, &view) || as_reduction(node, &view) ? view.indices.count : 0;
 }
 
 void set_pointwise(Node *stage, Span span, Pointwise view) {

@@ -13,7 +13,7 @@ typedef struct {
 bool as_pointwise(const Node *node, Pointwise *view);
 // The same for a stage that only combines one formula over a box, into a float or an i64.
 bool as_reduction(const Node *node, Pointwise *view);
-// The number of axes that a stage loops over, or 0 if it is not pointwise.
+// The number of axes that a stage loops over, or 0 if it has neither form.
 int loop_rank(const Node *node);
 // Makes these the stage's statements.
 void set_pointwise(Node *stage, Span span, Pointwise view);

@@ -113,7 +113,25 @@ def test_columns_of_vadv_stay_in_the_cache(explain, count):
 
 def test_srad_fuses_its_stages_and_its_sums(count):
     counts = count("srad", "ny=100", "nx=100", "image=1", "steps=3")
-    assert (counts["passes"], counts["field_bytes"]) == (2 * 3, 0)
+    assert (counts["passes"], counts["field_bytes"]) == (1 + 3, 0)
+
+
+def test_a_reduction_at_the_top_of_a_loop_joins_the_step_before(explain, count):
+    assert "line 19: the reduction moves to the end of the step before" in explain("shock")
+    arguments = ("ny=40", "nx=100", "u=1", "end=2")  # five steps
+    saved = count("shock", *arguments, "--no-totals")["passes"] - count("shock", *arguments)["passes"]
+    assert saved == 5 - 1
+
+
+def test_totals_in_tiles_have_the_same_bits_for_any_threads(stnc, tmp_path):
+    np.save(tmp_path / "image", np.random.default_rng(2).uniform(1, 2, (301, 517)).astype("f4"))
+    results = set()
+    for threads in (1, 2, 5):
+        saved = tmp_path / f"saved{threads}.npy"
+        given = (f"image={tmp_path}/image.npy", "steps=3", f"--save=image={saved}")
+        stnc("run", PROGRAMS / "srad.stn", *given, f"--threads={threads}")
+        results.add(saved.read_bytes())
+    assert len(results) == 1
 
 
 @pytest.mark.parametrize(
@@ -123,6 +141,9 @@ def test_srad_fuses_its_stages_and_its_sums(count):
         ("acoustic", "vectors with 32-bit lanes"),
         ("heat2d", "4 rows at a time"),
         ("seidel", "a wavefront over `j` and `i`, skewed by 2"),
+        ("seidel", "what does not wait for the point before is computed 16 points ahead"),
+        ("shoc", "regrouped 3 sums"),
+        ("srad", "4 values are computed again"),
         ("shock", "the index `i` moves inside the sweep"),
         ("pooling", "2 stages run together along `j`"),
         ("geodesic", "1 loop split from the edges"),
@@ -149,6 +170,9 @@ UNUSUAL = {
     "cube": {"u": ((13, 11, 35), "f4")},
     "upwind": {"u": ((301,), "f8")},
     "erode": {"u": ((37, 75), "i2")},
+    "dirichlet": PLATE,
+    "extrapolate": PLATE,
+    "tide": PLATE,
     "called": PLATE,
     "clock": PLATE,
     "listen": PLATE | {"spots": ((40, 2), "i4")},
@@ -174,7 +198,14 @@ def test_unusual_loops_are_tiled_in_time_and_right(stnc, tmp_path, kernel, tile)
     assert results(f"--tile={tile}", "--depth=3", "--threads=2") == results("--target=ref")
 
 
-STREAMING_HOST = """
+@pytest.mark.parametrize(("steps", "fails"), [(0, False), (1, True)])
+def test_a_rule_in_tiles_still_checks_its_reads(stnc, steps, fails):
+    program = Path(__file__).parent / "schedules" / "unusual.stn"
+    done = stnc("run", program, "extrapolate", "ny=5", "nx=1", f"steps={steps}", status=int(fails))
+    assert ("is outside" in done.stderr) == fails
+
+
+STREAMING_HOST =  """
 import numpy as np, scale
 source = np.arange(5000 * 4096, dtype="f4").reshape(5000, 4096) % 1000
 for offset in (0, 1, 7):

@@ -6,10 +6,9 @@
 #include "passes/interior/narrow.h"
 #include "passes/passes.h"
 
-static bool specialise_group(Program *program, const Chain *chain, Group *group) {
-    // A test along the lanes is a cheap mask, where an edge would cost a vector in each row.
-    split_into_cases(program, group);
-    Assumptions assumptions = {{group->indices.items, group->indices.count - 1}};
+// The group away from the ends of its first axes, or NULL if it is no simpler there.
+static Group *interior_along(Program *program, const Chain *chain, const Group *group, int axes) {
+    Assumptions assumptions = {{group->indices.items, axes}};
     Rewriter rewriter = assuming_rewriter(program, &assumptions);
     Group inner = *group;
     bool narrows = narrow_reads(chain, &inner, &rewriter);
@@ -22,8 +21,24 @@ static bool specialise_group(Program *program, const Chain *chain, Group *group)
         inner.from[axis] = assumptions.from[axis];
         inner.to[axis] = assumptions.to[axis];
     }
-    if (assumptions.has_assumed || narrows)
-        group->interior = arena_copy(program->arena, &inner, sizeof inner);
+    return assumptions.has_assumed || narrows ? arena_copy(program->arena, &inner, sizeof inner)
+                                              : NULL;
+}
+
+static int vector_flops(const Group *group) {
+    Contents contents = group_contents(group);
+    return count_flops(&contents);
+}
+
+// A test along the lanes is a cheap mask, where an edge costs a vector in each row. So the lanes
+// get edges only if much of the arithmetic is for the ends alone.
+static bool specialise_group(Program *program, const Chain *chain, Group *group) {
+    split_into_cases(program, group);
+    Group *masked = interior_along(program, chain, group, chain->rank - 1);
+    Group *bare = interior_along(program, chain, group, chain->rank);
+    bool is_much_simpler =
+        bare && 4 * vector_flops(bare) < 3 * vector_flops(masked ? masked : group);
+    group->interior = is_much_simpler ? bare : masked;
     return group->interior != NULL;
 }
 

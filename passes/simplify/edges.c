@@ -119,7 +119,7 @@ static Expr *check_before(Zone *zone, Expr *check) {
     PUSH(program->arena, zone->edges->checks,
          node_let(zone->edges->span, symbol_new(program, SYMBOL_VALUE, "checked", check->type),
                   expr_select(runs, check, expr_number(program, check->type, 0))));
-    return check->operands[0];
+    return rewrite_expr(&zone->sure, check->operands[0]);
 }
 
 static Expr *visit_read(Zone *zone, Rewriter *rewriter, Expr *read) {
@@ -144,8 +144,10 @@ static Expr *visit_read(Zone *zone, Rewriter *rewriter, Expr *read) {
 
 static Expr *visit(Rewriter *rewriter, Expr *expr) {
     Zone *zone = rewriter->data;
-    if (zone->edges->failed || expr->has_block || is_regular(zone->edges, expr))
+    if (zone->edges->failed || expr->has_block)
         return expr;
+    if (is_regular(zone->edges, expr)) // a distance from the wall is now a constant
+        return expr->reads_field ? expr : expr_substitute(expr, zone->edges->indices, zone->pinned);
     if (expr->kind == EXPR_SELECT)
         return visit_choice(zone, rewriter, expr);
     if (expr->kind == EXPR_READ)

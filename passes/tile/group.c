@@ -163,6 +163,12 @@ static Expr *rewrite_read(Rewriter *rewriter, Expr *expr) {
     return read_whole(grouping, rewriter, expr);
 }
 
+// `length` is -1 if it is no constant.
+static void check_last_axis(Builder *builder, Span span, int64_t length) {
+    if (length >= 0 && length < MIN_VECTOR_AXIS)
+        refuse(builder, span, "its last axis is too short for vectors");
+}
+
 // An axis that the stage writes at one place only gets an index of one value.
 static void find_box(Grouping *grouping, Pointwise view) {
     Builder *builder = grouping->builder;
@@ -191,8 +197,7 @@ static void find_box(Grouping *grouping, Pointwise view) {
         PUSH(builder->program->arena, grouping->group.indices, index);
     }
     Expr *width = first->cell->extents[first->cell->rank - 1];
-    if (expr_is_constant(width) && width->value.i < MIN_VECTOR_AXIS)
-        refuse(builder, span, "its last axis is too short for vectors");
+    check_last_axis(builder, span, expr_is_constant(width) ? width->value.i : -1);
 }
 
 static void add_formulas(Grouping *grouping, Rewriter *rewriter, Pointwise view, Output output) {
@@ -276,10 +281,8 @@ void add_reduction(Builder *builder, const Node *stage, Pointwise view) {
                 !reads_the_chain(builder, stage->outputs.items[0].prior);
     EACH (total, chain->totals)
         fits &= !symbols_contain(contents_reads(&contents), total.cell);
-    for (int axis = 0; fits && axis < chain->rank; axis++) {
+    for (int axis = 0; fits && axis < chain->rank; axis++)
         grouping.point[axis] = expr_of(view.indices.items[axis]);
-        fits = lies_in_tiles(chain, axis, &view.indices.items[axis]->range);
-    }
     if (!fits) {
         refuse(builder, stage->span,
                "the reduction runs over another grid, or needs an earlier one");
@@ -290,6 +293,10 @@ void add_reduction(Builder *builder, const Node *stage, Pointwise view) {
     Output output = stage->outputs.items[0];
     PUSH(arena, grouping.group.writes,
          (Formula){-1, -1, rewrite_expr(&rewriter, write->value), .total = chain->totals.count});
+    for (int axis = 0; axis < chain->rank; axis++)
+        if (!lies_in_tiles(chain, axis, &view.indices.items[axis]->range))
+            refuse(builder, stage->span, "the reduction goes beyond the fields that it reads");
+    check_last_axis(builder, stage->span, range_constant_count(&LAST(view.indices)->range));
     PUSH(arena, chain->totals, (Total){output.result, write->combiner, output.prior});
     PUSH(arena, chain->groups, grouping.group);
 }

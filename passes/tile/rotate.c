@@ -9,7 +9,7 @@ static const Node *last_writer(const Region *body) {
     int at = body->nodes.count - 1;
     while (at >= 0 && as_reduction(body->nodes.items[at], &view))
         at--;
-    return at >= 0 && loop_rank(body->nodes.items[at]) > 0 ? body->nodes.items[at] : NULL;
+    return at >= 0 && as_pointwise(body->nodes.items[at], &view) ? body->nodes.items[at] : NULL;
 }
 
 // Of all that changes in the loop, it may read only fields that the last writer gives.

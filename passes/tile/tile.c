@@ -86,7 +86,7 @@ static bool may_follow(const Chain *chain, const Node *first, const Node *next, 
     return is_worth_tiling(next) && loop_rank(next) == loop_rank(first) && chain->totals.count == 0;
 }
 
-// Its first stage is worth tiling. The builder has a refusal if even that one makes no chain.
+// The builder has a refusal if even the first stage makes no chain.
 static Builder longest_run(Passes *passes, const Surroundings *where, int first,
                            bool takes_totals) {
     Nodes nodes = where->region->nodes;
@@ -105,13 +105,16 @@ static Builder longest_run(Passes *passes, const Surroundings *where, int first,
 
 static void tile_from(Passes *passes, const Surroundings *where, int first) {
     Node *node = where->region->nodes.items[first];
-    if (!is_worth_tiling(node)) {
+    Pointwise view;
+    bool is_reduction = as_reduction(node, &view);
+    if (is_reduction ? view.indices.count < 2 : !is_worth_tiling(node)) {
         remark(passes->report, where->kernel, node->span, "plain loops: it %s",
-               loop_rank(node) ? "only fills a field or a face"
-                               : "is no formula at each point of a box");
+               is_reduction      ? "is a reduction along one axis"
+               : loop_rank(node) ? "only fills a field or a face"
+                                 : "is no formula at each point of a box");
         return;
     }
-    Builder builder = longest_run(passes, where, first, false);
+    Builder builder = longest_run(passes, where, first, is_reduction);
     if (builder.refusal) {
         remark(passes->report, where->kernel, node->span, "plain loops: %s", builder.refusal);
         return;

@@ -11,6 +11,10 @@
 // Whether a name is used is the program's business, and no cause for a warning.
 #define STN_LOCAL __attribute__((unused))
 
+// It gives leave to use vectors, and it is no fault if the compiler finds no way to.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
 #ifdef _OPENMP
 #define STN_SIMD _Pragma("omp simd")
 #else

@@ -244,7 +244,7 @@ static int stn_batch_planes(const stn_plan *plan) {
                                             chain->rank == 2 ? chain->groups[g].lanes / 4 : 1));
     // Small planes are taken many at a time, or the walker would cost more than the work.
     while (batch < 64 && batch < plan->extent[STN_PLANE] &&
-           (batch * plan->extent[STN_ROW] * stn_min(plan->extent[STN_LANE], 512) < 2048))
+           (batch * plan->extent[STN_ROW] * stn_min(plan->extent[STN_LANE], 512) < 4096))
         batch *= 2;
     return batch;
 }

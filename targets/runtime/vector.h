@@ -58,16 +58,29 @@
 #define STN_SPLAT(Vector, value) ((__typeof__((Vector){0}[0]))(value) - (Vector){0})
 #define STN_CONVERT(Vector, value) __builtin_convertvector(value, Vector)
 
+#if STN_VECTOR_BYTES > 16
+STN_INLINE __m128i stn_to_m128(const void *from, size_t bytes) {
+    int64_t low = 0;
+    memcpy(&low, from, bytes < sizeof low ? bytes : sizeof low);
+    return bytes <= sizeof low ? _mm_set_epi64x(0, low) : _mm_loadu_si128(from);
+}
+#endif
+
+#if STN_VECTOR_BYTES == 64
+// A vector of any size at the start of a register. A wide load after a narrow store would stall.
+STN_INLINE __m512i stn_to_m512(const void *from, size_t bytes) {
+    return bytes == 64   ? _mm512_loadu_si512(from)
+           : bytes == 32 ? _mm512_castsi256_si512(_mm256_loadu_si256(from))
+                         : _mm512_castsi128_si512(stn_to_m128(from, bytes));
+}
+
+#define STN_REGISTER(Vector, value) stn_to_m512((const Vector[]){(Vector)(value)}, sizeof(Vector))
+#endif
+
 // Each lane of `mask` is all ones or all zeros, and as wide as those of a and b.
 #define STN_SELECT_BITS(Mask, mask, a, b) (((mask) & (Mask)(a)) | (~(mask) & (Mask)(b)))
 #if STN_VECTOR_BYTES == 64
 // GCC makes three instructions of that.
-#define STN_REGISTER(Mask, value)                                                                  \
-    ((union {                                                                                      \
-         Mask part;                                                                                \
-         __m512i whole;                                                                            \
-     }){(Mask)(value)}                                                                             \
-         .whole)
 #define STN_SELECT(Mask, mask, a, b)                                                               \
     ((__typeof__(a))__builtin_choose_expr(sizeof(Mask) == 64,                                      \
                                           _mm512_ternarylogic_epi32(STN_REGISTER(Mask, mask),      \
@@ -123,12 +136,7 @@ STN_INLINE int64_t stn_lane_of(int64_t bound, int64_t index) {
      }){_mm512_maskz_loadu_epi8(STN_BYTE_MASK(from, count), from)}                                 \
          .part)
 #define STN_STORE_PART(Vector, to, count, value)                                                   \
-    _mm512_mask_storeu_epi8(to, STN_BYTE_MASK(to, count),                                          \
-                            (union {                                                               \
-                                Vector part;                                                       \
-                                __m512i whole;                                                     \
-                            }){value}                                                              \
-                                .whole)
+    _mm512_mask_storeu_epi8(to, STN_BYTE_MASK(to, count), STN_REGISTER(Vector, value))
 #else
 #define STN_LOAD_PART(Vector, from, count)                                                         \
     __extension__({                                                                                \

@@ -18,12 +18,6 @@
 
 // STN_WIDEN gives a full-width vector.
 #if STN_VECTOR_BYTES > 16
-STN_INLINE __m128i stn_to_m128(const void *from, size_t bytes) {
-    int64_t low = 0;
-    memcpy(&low, from, bytes < sizeof low ? bytes : sizeof low);
-    return bytes <= sizeof low ? _mm_set_epi64x(0, low) : _mm_loadu_si128(from);
-}
-
 #define STN_WIDEN(from, to, value)                                                                 \
     __extension__({                                                                                \
         const v##from narrow_ = value;                                                             \
