@@ -281,7 +281,7 @@ static bool take_saves(Invocation *invocation, char **words, GError **error) {
             return false;
         save->first = i;
         for (int earlier = i - 1; earlier >= 0; earlier--) {
-            if (!g_str_equal(targets[earlier], targets[i]))
+            if (g_strcmp0(targets[earlier], targets[i]) != 0)
                 continue;
             if (!may_share_file(&invocation->saves[earlier], save, error))
                 return false;
