@@ -249,6 +249,14 @@ static int stn_batch_planes(const stn_plan *plan) {
     return batch;
 }
 
+// Whether another tile shape would change the last bits of a total. No option may do that.
+static bool stn_tiles_round(const stn_chain *chain) {
+    for (int i = 0; i < chain->totals.count; i++)
+        if (chain->totals.items[i].is_float && chain->totals.items[i].combiner < STN_LEAST)
+            return true;
+    return false;
+}
+
 // The tiles fix the order of a reduction, so they are cut for a team that depends on the work
 // alone.
 static int stn_nominal_threads(const stn_model *model) {
@@ -262,7 +270,9 @@ static int stn_nominal_threads(const stn_model *model) {
 
 int stn_choose_tiling(stn_context *context, stn_plan *plan, int64_t steps, stn_tiling *tiling) {
     const stn_chain *chain = plan->chain;
-    const stn_schedule *forced = stn_context_schedule(context);
+    static const stn_schedule no_choice = {0, 0, 0, 0, 0};
+    const stn_schedule *forced =
+        stn_tiles_round(chain) ? &no_choice : stn_context_schedule(context);
     stn_model model = {.steps = steps, .points = 1};
     *tiling = (stn_tiling){.depth = 1, .threads = 1, .batch = stn_batch_planes(plan)};
     for (int axis = 0; axis < STN_AXES; axis++) {
