@@ -53,7 +53,7 @@ def evaluate(run):
 
 @pytest.fixture
 def padded(evaluate):
-    """A field with the `depth` values that a rule gives beyond both ends of its last `axes` axes."""
+    """A field with the `depth` values that a rule gives beyond the ends of its last axes."""
 
     def padded(f, rule, depth, axes=1, **others):
         formula = "f"
@@ -148,7 +148,7 @@ def test_weno_carries_a_square_wave_round_without_ringing(run):
     start = np.repeat([0.0, 1.0], 20)
     for v in (1, -1):
         end = run(text, r=start, v=v).r
-        assert -0.01 < end.min() and end.max() < 1.01
+        assert np.abs(end - 0.5).max() < 0.51
         assert np.abs(end - start).mean() < 0.08
 
 
@@ -280,7 +280,8 @@ def test_verlet_is_of_order_two_and_does_not_drift(run):
 @pytest.fixture
 def solve(run):
     def solve(solver, a, b, options=""):
-        text = f"""kernel k(a: f64[n, n], b: f64[n], out x: f64[n], out count: i64, out done: bool) {{
+        text = f"""kernel k(a: f64[n, n], b: f64[n], out x: f64[n],
+                            out count: i64, out done: bool) {{
           stencil apply(v)[i] = sum(a[i, j] * v[j] for j in 0..n)
           stencil jacobi(v)[i] = v[i] / a[i, i]
           let solution, iterations, converged = {solver}(apply, b, 1e-11, {options})
@@ -350,9 +351,16 @@ def test_tridiagonal_solves_each_column(run, n):
     }"""
     a, b = noise(3, n, 4) + np.array([0, 3, 0])[:, None, None], noise(n, 4)
     a[0, 0] = a[2, -1] = np.nan
-    for (lower, diagonal, upper), rhs, x in zip(a.transpose(2, 0, 1), b.T, run(text, a=a, b=b).r.T, strict=True):
+    for (lower, diagonal, upper), rhs, x in zip(
+        a.transpose(2, 0, 1), b.T, run(text, a=a, b=b).r.T, strict=True
+    ):
         matrix = np.diag(lower[1:], -1) + np.diag(diagonal) + np.diag(upper[:-1], 1)
         assert_allclose(x, scipy.linalg.solve(matrix, rhs))
+
+
+def test_tridiagonal_takes_scalar_coefficients(evaluate):
+    matrix = np.eye(6, k=-1) + 4 * np.eye(6) - 2 * np.eye(6, k=1)
+    assert_allclose(matrix @ evaluate("tridiagonal(1, 4, -2, f)", noise(6)), noise(6))
 
 
 def test_tridiagonal_runs_once_for_each_column(stnc, write):
@@ -435,7 +443,9 @@ POLES = np.array([[0.0, 0], [0, 0], [1, -1]])
 def points(run):
     def points(function, panels, n, extent=None):
         shape = f"3, {panels}, {extent or n}, {extent or n}"
-        return run(f"kernel k(out r: f64[{shape}]) {{ r[:, p, j, i] = {function}(p, j, i, {n}) }}").r
+        return run(
+            f"kernel k(out r: f64[{shape}]) {{ r[:, p, j, i] = {function}(p, j, i, {n}) }}"
+        ).r
 
     return points
 
@@ -483,7 +493,9 @@ def test_the_geodesic_rule_gives_the_points_on_a_panels_far_edges(points, padded
 
 
 def test_the_geodesic_rule_refuses_a_deeper_read(stnc, write):
-    program = write("kernel k(inout f: f64[10, 4, 4] boundary geodesic([0, 0])) { f = ddx(f, 1, 4) }")
+    program = write(
+        "kernel k(inout f: f64[10, 4, 4] boundary geodesic([0, 0])) { f = ddx(f, 1, 4) }"
+    )
     assert "one cell beyond a panel" in stnc("run", program, "--target=ref", status=1).stderr
 
 
@@ -538,9 +550,9 @@ WRITTEN_OUT = {
     "u = sobel_y(u)": """
         u[j, i] = u[j+1, i-1] - u[j-1, i-1] + 2 * (u[j+1, i] - u[j-1, i])
                 + (u[j+1, i+1] - u[j-1, i+1])""",
-    "u = correlate(u, [[1, 0, 3], [0, 5, 0], [0, 0, 7]])": """
-        u[j, i] = u[j-1, i-1] + 3 * u[j-1, i+1] + 0 * u[j-1, i] + 0 * u[j, i-1] + 5 * u[j, i]
-                + 0 * u[j, i+1] + 0 * u[j+1, i-1] + 0 * u[j+1, i] + 7 * u[j+1, i+1]""",
+    "u = correlate(u, [[1, 2, 3], [4, 5, 6]])": """
+        u[j, i] = u[j-1, i-1] + 2 * u[j-1, i] + 3 * u[j-1, i+1]
+                + 4 * u[j, i-1] + 5 * u[j, i] + 6 * u[j, i+1]""",
     "u = prolong_nodes(v)": """
         u[j, i] = 0.5 * (0.5 * (v[(j-1) // 2, (i-1) // 2] + v[(j-1) // 2, i // 2])
                        + 0.5 * (v[j // 2, (i-1) // 2] + v[j // 2, i // 2]))""",
