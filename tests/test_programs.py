@@ -177,7 +177,8 @@ def test_a_missing_rule_is_reported_once_for_each_call(stnc: Tool, tmp_path: Pat
         """stencil around(f)[j, i] = f[j-1, i] + f[j+1, i] + f[j, i-1] + f[j, i+1]
         kernel k(u: f64[m, n], v: f64[m, n], out r: f64[m, n]) {
           r = around(u * v)
-          r += around(u)
+          stencil across(f)[j, i] = f[j, i-2] + f[j, i+2]
+          r += across(u)
         }"""
     )
     report = stnc("check", tmp_path / "open.stn", status=1).stderr
