@@ -30,8 +30,9 @@ static void add_sources(Build *build) {
     const Job *job = build->job;
     const char *source = bindings_c_library(job->arena, job->module, job_kernel_code(job),
                                             job->options->driver.threads);
-    build->source = add_text(build, ".c", source);
-    build->header = add_text(build, ".h", bindings_c_header(job->arena, job->module));
+    build->source = add_text(build, source_suffix(job->options), source);
+    build->header =
+        add_text(build, ".h", bindings_c_header(job->arena, job->module, job->passes.for_device));
     add_text(build, ".py", bindings_python(job->arena, job->module));
     add_text(build, ".f90", bindings_fortran(job->arena, job->module));
 }
@@ -56,7 +57,7 @@ static bool add_program(Build *build, const Toolchain *toolchain, Workspace *wor
 static bool compile_libraries(Build *build, const Toolchain *toolchain, Workspace *workspace,
                               GError **error) {
     const char *name = build->job->module->name;
-    const char *source = workspace_path(workspace, "%s.c", name);
+    const char *source = workspace_path(workspace, "%s%s", name, toolchain_suffix(toolchain));
     const char *object = workspace_path(workspace, "%s.o", name);
     const char *shared = workspace_path(workspace, "lib%s.so", name);
     const char *archive = workspace_path(workspace, "lib%s.a", name);
@@ -73,8 +74,8 @@ static bool compile_libraries(Build *build, const Toolchain *toolchain, Workspac
 
 static bool add_libraries(Build *build, GError **error) {
     const Job *job = build->job;
-    add_text(build, ".pc", bindings_pkg_config(job->arena, job->module));
-    g_autoptr(Toolchain) toolchain = toolchain_new(job->options->cc, job->options->cflags, error);
+    add_text(build, ".pc", bindings_pkg_config(job->arena, job->module, job->passes.for_device));
+    g_autoptr(Toolchain) toolchain = toolchain_new(job->options, error);
     g_autoptr(Workspace) workspace = toolchain ? workspace_new(error) : NULL;
     return workspace && compile_libraries(build, toolchain, workspace, error);
 }

@@ -82,7 +82,7 @@ static bool compile_entry(const Toolchain *toolchain, const char *text, const ch
     g_autoptr(Workspace) workspace = workspace_new(error);
     if (!workspace)
         return false;
-    const char *source = workspace_path(workspace, "program.c");
+    const char *source = workspace_path(workspace, "program%s", toolchain_suffix(toolchain));
     const char *object = workspace_path(workspace, "program.o");
     const char *library = workspace_path(workspace, "program.so");
     g_autofree char *code = NULL;

@@ -31,7 +31,7 @@ ExitStatus command_tune(const Job *job, GError **error);
 
 // Schedules the program and writes its kernels in C. Call it once.
 static inline KernelCode job_kernel_code(const Job *job) {
-    KernelCode code;
+    KernelCode code = {.is_cuda = job->passes.for_device};
     compilation_schedule(job->compilation, &job->passes);
     code.text = compilation_c_kernels(job->compilation, &code.private_slots);
     return code;

@@ -4,6 +4,7 @@
 #include "passes/report.h"
 #include "sema/sema.h"
 #include "targets/c/c.h"
+#include "targets/cuda/cuda.h"
 #include "targets/ref/ref.h"
 
 #include <stdio.h>
@@ -15,6 +16,7 @@ struct Compilation {
     Program *program;
     LoopProgram *loops;
     Report *report;
+    bool for_device;
 };
 
 static void list_sources(Compilation *compilation, const AstModule *module) {
@@ -81,12 +83,14 @@ const stn_module *compilation_module(Compilation *compilation, const char *name)
 }
 
 void compilation_schedule(Compilation *compilation, const PassOptions *options) {
+    compilation->for_device = options->for_device;
     compilation->report = report_new(compilation->program);
     compilation->loops = run_pipeline(compilation->program, options, compilation->report);
 }
 
 const char *compilation_c_kernels(Compilation *compilation, int *private_slots) {
-    return c_print_kernels(compilation->loops, private_slots);
+    return (compilation->for_device ? cuda_print_kernels : c_print_kernels)(compilation->loops,
+                                                                            private_slots);
 }
 
 const char *compilation_explain(Compilation *compilation, const char *kernel) {

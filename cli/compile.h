@@ -26,9 +26,9 @@ const stn_module *compilation_module(Compilation *compilation, const char *name)
 
 // Runs the passes. Call it once, before either of the next two.
 void compilation_schedule(Compilation *compilation, const PassOptions *options);
-// C text, to follow the runtime's. It defines the static `run` function stn_run_K for the exported
-// kernel with index K, and stn_derive_S for the derived space with index S. `private_slots`
-// receives the value for the module's field of that name.
+// C or CUDA text, to follow the runtime's. It defines the static `run` function stn_run_K for the
+// exported kernel with index K, and stn_derive_S for the derived space with index S.
+// `private_slots` receives the value for the module's field of that name.
 const char *compilation_c_kernels(Compilation *compilation, int *private_slots);
 // What each pass did to one kernel (or to all, for NULL), or the IR that `dump_after` asked for.
 const char *compilation_explain(Compilation *compilation, const char *kernel);

@@ -31,4 +31,4 @@ commands_dep = declare_dependency(
 )
 
 cli_sources = files('compile.c')
-cli_deps = [commands_dep, parser_dep, sema_dep, passes_dep, ref_dep, c_target_dep]
+cli_deps = [commands_dep, parser_dep, sema_dep, passes_dep, ref_dep, cuda_target_dep]

@@ -58,7 +58,8 @@ static void add_fixed_entries(GOptionContext *context, Given *given) {
     const GOptionEntry entries[] = {
         {"help", 'h', 0, flag, &given->help, "Show this text; after run FILE, its parameters"},
         {"version", 0, 0, flag, &given->version, "Show the version"},
-        {"target", 0, 0, text, &given->target, "cpu (the default), or ref to interpret", "NAME"},
+        {"target", 0, 0, text, &given->target, "cpu (the default), cuda, or ref to interpret",
+         "NAME"},
         {"strict-fp", 0, 0, flag, &given->strict_fp, "Evaluate arithmetic exactly as written"},
         {"cc", 0, 0, text, &given->cc, "The C compiler, in place of $CC or cc", "COMMAND"},
         {"cflags", 0, 0, text, &given->cflags, "More flags for the C compiler", "FLAGS"},
@@ -197,8 +198,13 @@ static bool check_options_fit_command(const Given *given, Command command, GErro
 static bool read_target(const char *name, Options *options, GError **error) {
     if (!name || g_str_equal(name, "cpu"))
         return true;
+    if (g_str_equal(name, "cuda")) {
+        options->target = TARGET_CUDA;
+        options->passes.for_device = true;
+        return true;
+    }
     if (!g_str_equal(name, "ref"))
-        return usage_error(error, "unknown target '%s'; the targets are cpu and ref", name);
+        return usage_error(error, "unknown target '%s'; the targets are cpu, cuda and ref", name);
     if (options->command == COMMAND_BUILD || options->command == COMMAND_EMIT)
         return usage_error(error, "the target 'ref' is an interpreter, and makes no library");
     if (options->command == COMMAND_TUNE)

@@ -15,7 +15,7 @@ typedef enum {
     COMMAND_NONE, // --help or --version, which parsing has answered
 } Command;
 
-typedef enum { TARGET_CPU, TARGET_REF } Target;
+typedef enum { TARGET_CPU, TARGET_CUDA, TARGET_REF } Target;
 
 typedef struct {
     Command command;

@@ -20,7 +20,7 @@ static const stn_module *load_module(const char *path, const char *accessor_name
 }
 
 const stn_module *plugin_load(const Job *job, KernelCode code, GError **error) {
-    g_autoptr(Toolchain) toolchain = toolchain_new(job->options->cc, job->options->cflags, error);
+    g_autoptr(Toolchain) toolchain = toolchain_new(job->options, error);
     if (!toolchain)
         return NULL;
     const char *source = bindings_c_plugin(job->arena, job->module, code);

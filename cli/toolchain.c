@@ -1,7 +1,5 @@
 #include "cli/toolchain.h"
 
-#include "cli/options.h"
-
 #include <glib/gstdio.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,6 +12,7 @@
 
 struct Toolchain {
     GStrv words; // the compiler's command, then its flags
+    const char *role, *suffix;
 };
 
 static bool add_words(GStrvBuilder *builder, const char *origin, const char *text, GError **error) {
@@ -32,16 +31,53 @@ static const char *choose_command(const char *option, const char *variable, cons
     return command && *command ? command : usual;
 }
 
-Toolchain *toolchain_new(const char *cc, const char *cflags, GError **error) {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    if (!add_words(words, cc ? "--cc" : "CC", choose_command(cc, "CC", "cc"), error))
-        return NULL;
+static bool add_c_compiler(GStrvBuilder *words, const Options *options, GError **error) {
+    if (!add_words(words, options->cc ? "--cc" : "CC", choose_command(options->cc, "CC", "cc"),
+                   error))
+        return false;
     g_strv_builder_add_many(words, "-O2", NATIVE_FLAG, "-fopenmp", "-fPIC", "-ffp-contract=off",
                             "-fno-math-errno", NULL);
-    if (cflags && !add_words(words, "--cflags", cflags, error))
+    return true;
+}
+
+// Without a choice of the user's, a library has code for Ampere, which later GPUs translate, and
+// for Hopper.
+static bool add_cuda_compiler(GStrvBuilder *words, const Options *options, GError **error) {
+    const char *command = choose_command(options->cc, "CUDACXX", "nvcc");
+    g_autofree char *found = g_find_program_in_path(command);
+    if (!found && g_str_equal(command, "nvcc")) {
+        g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT,
+                    "the target 'cuda' needs the CUDA toolkit, but there is no nvcc on the PATH; "
+                    "install it, or name it with --cc or CUDACXX");
+        return false;
+    }
+    if (!add_words(words, options->cc ? "--cc" : "CUDACXX", command, error))
+        return false;
+    g_strv_builder_add_many(words, "-O2", "-std=c++20", "-Xcompiler=-fPIC,-ffp-contract=off", NULL);
+    if (!options->cflags || !g_regex_match_simple("(^|\\s)-(arch|gencode|-gpu-arch|-generate-code)",
+                                                  options->cflags, 0, 0))
+        g_strv_builder_add_many(words, "-gencode=arch=compute_80,code=[sm_80,compute_80]",
+                                "-gencode=arch=compute_90,code=sm_90", NULL);
+    return true;
+}
+
+const char *source_suffix(const Options *options) {
+    return options->target == TARGET_CUDA ? ".cu" : ".c";
+}
+
+const char *toolchain_suffix(const Toolchain *toolchain) {
+    return toolchain->suffix;
+}
+
+Toolchain *toolchain_new(const Options *options, GError **error) {
+    bool is_cuda = options->target == TARGET_CUDA;
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    if (!(is_cuda ? add_cuda_compiler : add_c_compiler)(words, options, error) ||
+        (options->cflags && !add_words(words, "--cflags", options->cflags, error)))
         return NULL;
     Toolchain *toolchain = g_new(Toolchain, 1);
-    toolchain->words = g_strv_builder_end(words);
+    *toolchain = (Toolchain){g_strv_builder_end(words), is_cuda ? "CUDA compiler" : "C compiler",
+                             source_suffix(options)};
     return toolchain;
 }
 
@@ -113,7 +149,7 @@ bool toolchain_compile(const Toolchain *toolchain, const char *source, const cha
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_strv_builder_addv(command, (const char **)toolchain->words);
     g_strv_builder_add_many(command, "-c", source, "-o", object, NULL);
-    return run_tool("C compiler", command, object, error);
+    return run_tool(toolchain->role, command, object, error);
 }
 
 // At link time these add start-up code that flushes denormals in the whole host process.
@@ -136,7 +172,7 @@ bool toolchain_link(const Toolchain *toolchain, const char *object, const char *
                     GError **error) {
     g_autoptr(GStrvBuilder) command = link_command(toolchain);
     g_strv_builder_add_many(command, "-shared", object, "-o", library, "-lm", NULL);
-    return run_tool("C compiler", command, library, error);
+    return run_tool(toolchain->role, command, library, error);
 }
 
 bool toolchain_link_program(const Toolchain *toolchain, const char *const *inputs,
@@ -144,7 +180,7 @@ bool toolchain_link_program(const Toolchain *toolchain, const char *const *input
     g_autoptr(GStrvBuilder) command = link_command(toolchain);
     g_strv_builder_addv(command, (const char **)inputs);
     g_strv_builder_add_many(command, "-o", program, "-lm", NULL);
-    return run_tool("C compiler", command, program, error);
+    return run_tool(toolchain->role, command, program, error);
 }
 
 bool toolchain_archive(const char *object, const char *archive, GError **error) {

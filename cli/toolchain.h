@@ -1,14 +1,17 @@
-// The user's C compiler. No shell ever sees a command.
+// The user's C compiler, or nvcc. No shell ever sees a command.
 #ifndef STNC_CLI_TOOLCHAIN_H
 #define STNC_CLI_TOOLCHAIN_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "cli/options.h"
 
 typedef struct Toolchain Toolchain;
 
-// `cc` and `cflags` are split into words as a shell would. Either may be NULL.
-Toolchain *toolchain_new(const char *cc, const char *cflags, GError **error);
+// ".c" or ".cu"
+const char *source_suffix(const Options *options);
+const char *toolchain_suffix(const Toolchain *toolchain);
+
+// `cc` and `cflags` are split into words as a shell would.
+Toolchain *toolchain_new(const Options *options, GError **error);
 void toolchain_free(Toolchain *toolchain);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolchain, toolchain_free)
 

@@ -124,7 +124,8 @@ ExitStatus command_tune(const Job *job, GError **error) {
     ExitStatus status = driver_check(job->module, &job->options->driver);
     if (status != EXIT_OK)
         return status;
-    const TuningFile *file = tuning_file_read(job->arena, job->options->file, error);
+    const TuningFile *file =
+        tuning_file_read(job->arena, job->options->file, job->passes.for_device, error);
     Choices best;
     if (!file || !run_search(job, &best, error))
         return exit_status_of(*error);

@@ -61,7 +61,8 @@ static const stn_module *module_with_tiles(const Job *job) {
 bool tuning_apply(Job *job, GError **error) {
     if (!job->options->uses_tuning)
         return true;
-    const TuningFile *file = tuning_file_read(job->arena, job->options->file, error);
+    const TuningFile *file =
+        tuning_file_read(job->arena, job->options->file, job->passes.for_device, error);
     if (file && file->exists) {
         job->tuning = file;
         job->passes.disabled |= passes_to_skip(job);

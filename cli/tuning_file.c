@@ -121,12 +121,14 @@ static bool read_file(const Reader *reader, TuningFile *file) {
     return false;
 }
 
-const TuningFile *tuning_file_read(Arena *arena, const char *source_path, GError **error) {
+const TuningFile *tuning_file_read(Arena *arena, const char *source_path, bool for_device,
+                                   GError **error) {
     size_t stem = strlen(source_path);
     if (g_str_has_suffix(source_path, SOURCE_SUFFIX))
         stem -= strlen(SOURCE_SUFFIX);
     TuningFile *file =
-        NEW(arena, TuningFile, arena_printf(arena, "%.*s.tune", (int)stem, source_path));
+        NEW(arena, TuningFile,
+            arena_printf(arena, "%.*s%s.tune", (int)stem, source_path, for_device ? ".cuda" : ""));
     g_autoptr(GKeyFile) keys = g_key_file_new();
     return read_file(&(Reader){arena, keys, error}, file) ? file : NULL;
 }

@@ -19,7 +19,8 @@ typedef struct {
 } TuningFile;
 
 // Reads the file beside this source. One that is not there has no kernels.
-const TuningFile *tuning_file_read(Arena *arena, const char *source_path, GError **error);
+const TuningFile *tuning_file_read(Arena *arena, const char *source_path, bool for_device,
+                                   GError **error);
 // NULL if the file says nothing of this kernel.
 const TunedKernel *tuning_file_find(const TuningFile *file, const char *kernel);
 // Replaces one kernel's entry, and keeps all others as they are on the disk by then.

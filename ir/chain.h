@@ -102,6 +102,8 @@ typedef struct {
     Symbol *log; // the cell that receivers write, if the field is not on the grid
 } Handover;
 
+typedef struct Stream Stream;
+
 struct Chain {
     int rank;
     int node_count; // of the stage IR, that it stands for
@@ -117,6 +119,7 @@ struct Chain {
     Symbol *counter;
     Expr *steps;
     bool uses_threads;
+    Stream *stream; // its plan for a GPU
 };
 
 static inline Expr *total_identity(const Total *total) {

@@ -10,6 +10,29 @@
 typedef struct Action Action;
 typedef LIST(Action *) Actions;
 
+// A cell whose writes a GPU lists by element, and makes in order once all threads have ended.
+typedef struct {
+    Symbol *cell;
+    bool is_checked;   // as in a Journal
+    Expr *most_writes; // of one thread's point, or NULL if they must be counted first
+} Scatter;
+
+// A nest on a GPU. The host runs the serial indices and starts, for each of their values, a thread
+// for each value of the parallel ones. With no parallel index there is one thread.
+typedef struct {
+    Symbols serial, parallel;
+    Block body;
+    LIST(Scatter) scatters;
+    bool has_open_scratch; // the host cannot tell how much its one thread needs
+} Launch;
+
+static inline const Scatter *find_scatter(const Launch *launch, const Symbol *cell) {
+    EACH_REF (scatter, launch->scatters)
+        if (scatter->cell == cell)
+            return scatter;
+    return NULL;
+}
+
 // The statements of a stage as plain loops.
 typedef struct {
     Block statements;
@@ -25,6 +48,7 @@ typedef struct {
     int skew;
     bool splits_rows; // a chunk is a piece of a contiguous row
     Totals totals;
+    Launch *launch; // if it runs on a GPU
 } Nest;
 
 Nest *nest_of_stage(Program *program, const Node *stage);

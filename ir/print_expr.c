@@ -45,7 +45,8 @@ static const char *show(Printer *printer, Expr *expr, int depth);
 
 static const char *show_operand(Printer *printer, Expr *expr, int binding, int depth) {
     const char *text = show(printer, expr, depth + 1);
-    bool is_loose = precedence(expr) > 0 && precedence(expr) < binding && text[0] != '%';
+    bool is_name = text[0] == '%' && !strchr(text, ' ');
+    bool is_loose = precedence(expr) > 0 && precedence(expr) < binding && !is_name;
     return is_loose ? arena_printf(expr->program->arena, "(%s)", text) : text;
 }
 

@@ -7,6 +7,7 @@
 #ifndef STN_ELEMENTARY_MATH_H
 #define STN_ELEMENTARY_MATH_H
 
+#include "lang/inline.h"
 #include "lang/math_constants.h"
 
 #include <math.h>
@@ -19,10 +20,6 @@
 #elif defined(__ASSOCIATIVE_MATH__)
 #pragma GCC optimize("no-unsafe-math-optimizations", "no-associative-math")
 #endif
-
-#define STN_INLINE static inline __attribute__((always_inline, unused))
-// Too long to force into each of its callers.
-#define STN_ROUTINE static inline __attribute__((unused))
 
 #define STN_POLYNOMIAL(V, x, terms) V##_polynomial(x, terms, sizeof(terms) / sizeof *(terms))
 
@@ -298,6 +295,26 @@ STN_ROUTINE double stn_libm_sine(double x, double quarter_turns) {
     STN_DEFINE_LONG_LOG(V)                                                                         \
     STN_DEFINE_POW(V)
 
+// Device code has no vector types, and takes these functions from CUDA's own library.
+#ifdef __CUDACC__
+#define stn_exp_f32 expf
+#define stn_exp_f64 exp
+#define stn_log_f32 logf
+#define stn_log_f64 log
+#define stn_log2_f32 log2f
+#define stn_log2_f64 log2
+#define stn_log10_f32 log10f
+#define stn_log10_f64 log10
+#define stn_tanh_f32 tanhf
+#define stn_tanh_f64 tanh
+#define stn_sin_f32 sinf
+#define stn_sin_f64 sin
+#define stn_cos_f32 cosf
+#define stn_cos_f64 cos
+#define stn_pow_f32 powf
+#define stn_pow_f64 pow
+#else
+
 // The scalar forms. All their lanes are alike.
 
 #define STN_FIRST_LANE(vector) ((vector)[0])
@@ -328,4 +345,5 @@ STN_ROUTINE double stn_pow_f64(double x, double y) {
     return stn_f64x2_pow(stn_f64x2_splat(x), stn_f64x2_splat(y))[0];
 }
 
+#endif
 #endif

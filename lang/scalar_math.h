@@ -96,7 +96,7 @@ STN_INLINE int64_t stn_symmetric(int64_t i, int64_t n) {
 }
 
 // Without the instruction, a fused multiply-add would be a slow library call.
-#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA) || defined(__CUDA_ARCH__)
 #define STN_FUSED_OR(fused, unfused) (fused)
 #else
 #define STN_FUSED_OR(fused, unfused) (unfused)

@@ -8,6 +8,23 @@ typedef struct {
     Span span;
 } Hoisting;
 
+// A stage, which threads can share, where the value is one loop that accumulates into one variable.
+static Node *definition(Span span, Symbol *result, Expr *value) {
+    Arena *arena = result->program->arena;
+    Expr *final = value->kind == EXPR_BLOCK && value->body.count == 2 ? value->operands[0] : NULL;
+    const Stmt *start = final ? value->body.items[0] : NULL;
+    if (!start || start->kind != STMT_DECLARE || start->cell != expr_symbol(final) ||
+        start->value->has_block || value->body.items[1]->kind != STMT_LOOP)
+        return node_let(span, result, value);
+    Rewriter rewriter = rewriter_new(result->program);
+    Output output = {symbol_like(start->cell, SYMBOL_CELL), result, start->value};
+    rewriter_rename(&rewriter, start->cell, output.cell);
+    Node *stage = NEW(arena, Node, NODE_STAGE, span,
+                      .statements = rewrite_block(&rewriter, (Block){value->body.items + 1, 1}));
+    PUSH(arena, stage->outputs, output);
+    return stage;
+}
+
 // The proofs of its reads hold only if it would have been evaluated, so `runs` guards it.
 static void hoist_from_expr(Hoisting *hoisting, Expr *expr, Expr *runs) {
     if (!expr->has_block)
@@ -19,7 +36,7 @@ static void hoist_from_expr(Hoisting *hoisting, Expr *expr, Expr *runs) {
             continue;
         Symbol *result = symbol_new(part->program, SYMBOL_VALUE, "hoisted", part->type);
         Expr *value = expr_select(runs, part, expr_number(part->program, part->type, 0));
-        PUSH(hoisting->arena, *hoisting->nodes, node_let(hoisting->span, result, value));
+        PUSH(hoisting->arena, *hoisting->nodes, definition(hoisting->span, result, value));
         rewriter_replace(&hoisting->replacer, part, expr_of(result));
     }
 }

@@ -10,6 +10,7 @@ typedef struct {
     Program *program;
     LoopProgram *loops; // once `lower` has run
     Report *report;
+    bool for_device;
 } Passes;
 
 void pass_inline(Passes *passes);
@@ -27,6 +28,7 @@ void pass_tile(Passes *passes);
 void pass_fold(Passes *passes);
 void pass_lower(Passes *passes);
 void pass_threads(Passes *passes);
+void pass_launch(Passes *passes);
 void pass_columns(Passes *passes);
 void pass_recurrence(Passes *passes);
 void pass_interior(Passes *passes);

@@ -5,11 +5,14 @@
 
 #include <string.h>
 
+typedef enum { ANY_TARGET, CPU_ONLY, GPU_ONLY } Audience;
+
 typedef struct {
     PassInfo info;
     void (*run)(Passes *passes);
     const char *needs; // an optional pass without which this one is off too
     bool changes_rounding;
+    Audience audience;
 } Pass;
 
 static const Pass pipeline[] = {
@@ -31,18 +34,25 @@ static const Pass pipeline[] = {
      .needs = "tile"},
     {{"totals", "let a reduction join the chain that feeds it", true},
      pass_totals,
-     .needs = "tile"},
+     .needs = "tile",
+     .audience = CPU_ONLY},
     {{"slabs", "fuse sweeps and reductions with their neighbours", true}, pass_slabs},
     {{"tile", "stream chains of stages through tiles, with ghost cells", true}, pass_tile},
     {{"fold", "overwrite a field that is no longer needed", true}, pass_fold},
     {{"lower", "turn values into buffers: stage IR to loop IR"}, pass_lower},
-    {{"threads", "share loops and tiles among threads", true}, pass_threads},
-    {{"columns", "advance many columns of a sweep together", true}, pass_columns},
-    {{"recurrence", "take what need not wait out of a sweep along a row", true}, pass_recurrence},
+    {{"threads", "share loops and tiles among threads", true}, pass_threads, .audience = CPU_ONLY},
+    {{"launch", "lay loops out over the threads of a GPU"}, pass_launch, .audience = GPU_ONLY},
+    {{"columns", "advance many columns of a sweep together", true},
+     pass_columns,
+     .audience = CPU_ONLY},
+    {{"recurrence", "take what need not wait out of a sweep along a row", true},
+     pass_recurrence,
+     .audience = CPU_ONLY},
     {{"interior", "give the points away from the edges a simpler body", true}, pass_interior},
-    {{"vectorize", "compute tiles in vectors", true}, pass_vectorize},
-    {{"block", "compute several rows together, sharing their loads", true}, pass_block},
-
+    {{"vectorize", "compute tiles in vectors", true}, pass_vectorize, .audience = CPU_ONLY},
+    {{"block", "compute several rows together, sharing their loads", true},
+     pass_block,
+     .audience = CPU_ONLY},
     {{"cost", "count passes, temporaries, bytes and flops"}, pass_cost},
 };
 
@@ -81,13 +91,14 @@ static void dump(const Passes *passes) {
 }
 
 LoopProgram *run_pipeline(Program *program, const PassOptions *options, Report *report) {
-    Passes passes = {program->arena, program, NULL, report};
+    Passes passes = {program->arena, program, NULL, report, options->for_device};
     for (int index = 0; index < PASS_COUNT; index++) {
         const Pass *pass = &pipeline[index];
         report_begin_pass(report, pass->info.name);
-        if (pass->run && is_on(options, index))
+        bool applies = pass->run && pass->audience != (options->for_device ? CPU_ONLY : GPU_ONLY);
+        if (applies && is_on(options, index))
             pass->run(&passes);
-        else if (pass->run)
+        else if (applies)
             EACH (kernel, program->kernels)
                 remark(report, kernel, (Span){0}, "switched off");
         if (options->verify)

@@ -17,6 +17,7 @@ typedef struct {
     uint32_t disabled;      // bit i switches off the optional pass with index i
     bool plain;             // -O0
     bool strict_fp;         //
+    bool for_device;        // a GPU
     bool verify;            // check the IR after every pass
     const char *dump_after; // a pass's name, or NULL
 } PassOptions;

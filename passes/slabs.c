@@ -138,7 +138,9 @@ static bool extend(Run *run, int position) {
     const Node *stage = nodes->items[run->first + run->count];
     PerfectNest loops = perfect_nest(run->passes->arena, stage->statements);
     Contents contents = block_contents(run->passes->arena, stage->statements);
-    for (int i = 0; loops.is_plain && stage->outputs.count > 0 && i < loops.indices.count; i++) {
+    // On a GPU a thread would take a whole slab.
+    bool can_cut = loops.is_plain && (!run->passes->for_device || loops.indices.count == 1);
+    for (int i = 0; can_cut && stage->outputs.count > 0 && i < loops.indices.count; i++) {
         if ((run->count > 0 || i == position) &&
             index_fits(run, stage, &contents, loops.indices.items[i])) {
             add_part(run, stage, &loops, &contents, loops.indices.items[i]);

@@ -85,7 +85,7 @@ static void thread_nest(Passes *passes, const Kernel *kernel, const Action *acti
     if (index) {
         split_at(nest, &contents, index);
         remark(passes->report, kernel, action->span, "threads share the index `%s`", index->name);
-    } else if (!has_order && loops.indices.count > 1 && make_wavefront(nest, &loops, &contents)) {
+    } else if (!has_order && make_wavefront(nest, &loops)) {
         g_assert(loops.indices.items[0] && loops.indices.items[1]);
         remark(passes->report, kernel, action->span, "a wavefront over `%s` and `%s`, skewed by %d",
                loops.indices.items[0]->name, loops.indices.items[1]->name, nest->skew);

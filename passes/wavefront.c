@@ -49,17 +49,24 @@ static Expr *value_after(const Range *range, Expr *steps) {
                           : expr_binary(OP_ADD, range->from, steps);
 }
 
-// A column of the wavefront is `width` values of the second index.
-static Block skewed_loops(Nest *nest, const PerfectNest *loops, int width) {
+typedef struct {
+    int skew;
+    int width; // of a column, in values of the second index
+    Expr *rows, *columns, *times;
+} Wavefront;
+
+// `bounds` are the first and the end of the rows, and then of the times.
+static Block skewed_loops(Wavefront front, const PerfectNest *loops, Expr *const *bounds) {
+    int width = front.width;
     Symbol *row = loops->indices.items[0];
     Symbol *column = loops->indices.items[1];
     Program *program = row->program;
     Span span = loops->loops.items[0]->span;
-    Symbol *band = index_new("row", expr_of(nest->chunk[0]), expr_of(nest->chunk[1]));
-    Symbol *time = index_new("time", expr_of(nest->chunk[2]), expr_of(nest->chunk[3]));
+    Symbol *band = index_new("row", bounds[0], bounds[1]);
+    Symbol *time = index_new("time", bounds[2], bounds[3]);
     Expr *along =
         expr_binary(OP_SUB, expr_of(time),
-                    expr_binary(OP_MUL, expr_integer(program, nest->skew), expr_of(band)));
+                    expr_binary(OP_MUL, expr_integer(program, front.skew), expr_of(band)));
     PerfectNest inner = {{loops->indices.items + 2, loops->indices.count - 2},
                          {loops->loops.items + 2, loops->loops.count - 2},
                          loops->body};
@@ -76,36 +83,64 @@ static Block skewed_loops(Nest *nest, const PerfectNest *loops, int width) {
     Block point = {0};
     PUSH(program->arena, point,
          NEW(program->arena, Stmt, .kind = STMT_IF, .span = span,
-             .value = expr_inside(along, nest->counts[1]),
+             .value = expr_inside(along, front.columns),
              .body = width > 1 ? loop_over(within, true, span, body) : body));
     return loop_over(time, true, span, loop_over(band, true, span, point));
 }
 
-bool make_wavefront(Nest *nest, const PerfectNest *loops, const Contents *contents) {
-    if (!loops->is_plain || !range_is_box(loops->indices.items[0]) ||
+// The least skew for all cells, or -1 if the nest is no such sweep.
+static int64_t least_skew(const Nest *nest, const PerfectNest *loops) {
+    if (loops->indices.count < 2 || !loops->is_plain || !range_is_box(loops->indices.items[0]) ||
         !range_is_box(loops->indices.items[1]))
-        return false;
+        return -1;
+    Contents contents = block_contents(loops->indices.items[0]->program->arena, nest->statements);
     int64_t skew = 0;
     EACH (cell, nest->cells) {
-        int64_t own = skew_for(contents, cell, loops->indices.items[0], loops->indices.items[1]);
+        int64_t own = skew_for(&contents, cell, loops->indices.items[0], loops->indices.items[1]);
         if (own < 0)
-            return false;
+            return -1;
         skew = MAX(skew, own);
     }
-    Recurrence recurrence = recurrence_of(LAST(loops->loops));
-    int width =
-        loops->indices.count == 2 && settled_parts(&recurrence).count > 0 ? RECURRENCE_STRIP : 1;
+    return skew;
+}
+
+static Wavefront wavefront_of(const PerfectNest *loops, int64_t least_skew, int width) {
+    Program *program = loops->indices.items[0]->program;
     // One more than the least, so that the points of one time do not wait for one another.
-    nest->skew = (int)((skew + width - 1) / width) + 1;
-    Expr *columns = range_size(&loops->indices.items[1]->range);
-    nest->counts[0] = range_size(&loops->indices.items[0]->range);
-    nest->counts[1] = expr_binary(OP_FLOOR_DIV, expr_offset(columns, width - 1),
-                                  expr_integer(columns->program, width));
-    Expr *times = expr_binary(
-        OP_ADD, nest->counts[1],
-        expr_binary(OP_MUL, expr_integer(nest->counts[0]->program, nest->skew), nest->counts[0]));
-    for (int i = 0; i < 4; i++)
-        nest->chunk[i] = chunk_bound(i < 2 ? nest->counts[0] : times);
-    nest->statements = skewed_loops(nest, loops, width);
+    Wavefront front = {(int)((least_skew + width - 1) / width) + 1, width,
+                       range_size(&loops->indices.items[0]->range)};
+    front.columns = expr_binary(OP_FLOOR_DIV,
+                                expr_offset(range_size(&loops->indices.items[1]->range), width - 1),
+                                expr_integer(program, width));
+    front.times = expr_binary(OP_ADD, front.columns,
+                              expr_binary(OP_MUL, expr_integer(program, front.skew), front.rows));
+    return front;
+}
+
+bool make_wavefront(Nest *nest, const PerfectNest *loops) {
+    int64_t skew = least_skew(nest, loops);
+    if (skew < 0)
+        return false;
+    Recurrence recurrence = recurrence_of(LAST(loops->loops));
+    bool has_strips = loops->indices.count == 2 && settled_parts(&recurrence).count > 0;
+    Wavefront front = wavefront_of(loops, skew, has_strips ? RECURRENCE_STRIP : 1);
+    Expr *bounds[4];
+    for (int i = 0; i < 4; i++) {
+        nest->chunk[i] = chunk_bound(i < 2 ? front.rows : front.times);
+        bounds[i] = expr_of(nest->chunk[i]);
+    }
+    nest->skew = front.skew;
+    nest->counts[0] = front.rows;
+    nest->counts[1] = front.columns;
+    nest->statements = skewed_loops(front, loops, bounds);
     return true;
+}
+
+Block whole_wavefront(const Nest *nest, const PerfectNest *loops) {
+    int64_t skew = least_skew(nest, loops);
+    if (skew < 0)
+        return (Block){0};
+    Wavefront front = wavefront_of(loops, skew, 1);
+    Expr *zero = expr_integer(front.rows->program, 0);
+    return skewed_loops(front, loops, (Expr *[]){zero, front.rows, zero, front.times});
 }

@@ -9,7 +9,9 @@
 #include "ir/loop.h"
 #include "passes/independence.h"
 
-// `loops` has two indices or more. Returns whether the nest is such a sweep; if so it is rewritten.
-bool make_wavefront(Nest *nest, const PerfectNest *loops, const Contents *contents);
+// Returns whether the nest is such a sweep; if so it is rewritten, to run one band at a time.
+bool make_wavefront(Nest *nest, const PerfectNest *loops);
+// A loop over all times round a loop over all rows, or nothing if it is no such sweep.
+Block whole_wavefront(const Nest *nest, const PerfectNest *loops);
 
 #endif

@@ -11,7 +11,7 @@ static Group *interior_along(Program *program, const Chain *chain, const Group *
     Assumptions assumptions = {{group->indices.items, axes}};
     Rewriter rewriter = assuming_rewriter(program, &assumptions);
     Group inner = *group;
-    bool narrows = narrow_reads(chain, &inner, &rewriter);
+    bool narrows = !chain->stream && narrow_reads(chain, &inner, &rewriter);
     inner.writes.count = inner.writes.capacity = 0;
     EACH (write, group->writes) {
         write.value = rewrite_expr(&rewriter, write.value);
@@ -38,7 +38,7 @@ static bool specialise_group(Program *program, const Chain *chain, Group *group)
     Group *bare = interior_along(program, chain, group, chain->rank);
     bool is_much_simpler =
         bare && 4 * vector_flops(bare) < 3 * vector_flops(masked ? masked : group);
-    group->interior = is_much_simpler ? bare : masked;
+    group->interior = is_much_simpler || chain->stream ? bare : masked;
     return group->interior != NULL;
 }
 
@@ -49,7 +49,7 @@ static void find_interiors(Passes *passes, const Kernel *kernel, Action *action)
                 remark(
                     passes->report, kernel, group->span,
                     "whole blocks get a body without tests of position, and with tighter bounds");
-    if (action->kind != ACTION_NEST)
+    if (action->kind != ACTION_NEST || passes->for_device)
         return;
     Tally tally = split_interiors(passes->program, &action->nest->statements);
     if (tally.splits + tally.vectors > 0)

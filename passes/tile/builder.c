@@ -1,12 +1,14 @@
 #include "passes/tile/builder.h"
 
 #include "ir/linear.h"
+#include "passes/stream/stream.h"
 
 enum { MAX_COMPONENTS = 64 };
 
-Builder builder_new(Program *program, int rank) {
+Builder builder_new(const Passes *passes, int rank) {
+    Program *program = passes->program;
     return (Builder){program, NEW(program->arena, Chain, .rank = rank),
-                     .scalars = rewriter_new(program)};
+                     .scalars = rewriter_new(program), .for_device = passes->for_device};
 }
 
 void refuse(Builder *builder, Span span, const char *format, ...) {
@@ -208,6 +210,17 @@ static void check_rules(Builder *builder, Span span) {
     }
 }
 
+static void plan_for_device(Builder *builder, Span span) {
+    Chain *chain = builder->chain;
+    if (chain->probes.count > 0)
+        refuse(builder, chain->probes.items[0].span,
+               "on a GPU, sources and receivers run between the steps");
+    else if (chain->rank == 1 || chain->totals.count > 0)
+        refuse(builder, span, "on a GPU, a thread takes each point of a line or of a reduction");
+    else if (!(chain->stream = plan_stream(builder->program->arena, chain)))
+        refuse(builder, span, "it reaches too far for the registers of a GPU");
+}
+
 Chain *finish_chain(Builder *builder, Span span) {
     EACH (components, builder->fields)
         for (int i = 0; !components->is_produced && i < components->count; i++)
@@ -216,5 +229,7 @@ Chain *finish_chain(Builder *builder, Span span) {
         share_ghosts_across_steps(builder, span);
     if (!builder->refusal)
         check_rules(builder, span);
+    if (!builder->refusal && builder->for_device)
+        plan_for_device(builder, span);
     return builder->refusal ? NULL : builder->chain;
 }

@@ -3,6 +3,7 @@
 #define STNC_PASSES_TILE_BUILDER_H
 
 #include "ir/chain.h"
+#include "passes/passes.h"
 #include "passes/pointwise.h"
 
 // A longer chain recomputes more at the edges of its tiles than it saves.
@@ -24,9 +25,10 @@ typedef struct {
     Rewriter scalars;    // puts formulas in place of the scalars that a time loop defines
     const char *refusal; // the first reason why this is no chain
     Span refused_at;
+    bool for_device;
 } Builder;
 
-Builder builder_new(Program *program, int rank);
+Builder builder_new(const Passes *passes, int rank);
 void refuse(Builder *builder, Span span, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 // NULL if the field's shape does not fit the chain's axes.

@@ -19,7 +19,7 @@ static Symbol *input_to_overwrite(const Builder *builder, const Surroundings *wh
 
 static Builder build_run(Passes *passes, const Surroundings *where, int first, int count) {
     Node **nodes = where->region->nodes.items + first;
-    Builder builder = builder_new(passes->program, MIN(loop_rank(nodes[0]), MAX_CHAIN_RANK));
+    Builder builder = builder_new(passes, MIN(loop_rank(nodes[0]), MAX_CHAIN_RANK));
     builder.chain->node_count = count;
     for (int i = 0; i < count; i++) {
         Pointwise view;
@@ -103,6 +103,15 @@ static Builder longest_run(Passes *passes, const Surroundings *where, int first,
     return best;
 }
 
+static bool reads_neighbours(const Chain *chain) {
+    EACH_REF (group, chain->groups)
+        EACH (reach, group->reads)
+            for (int axis = 0; axis < chain->rank; axis++)
+                if (reach.low[axis] != 0 || reach.high[axis] != 0)
+                    return true;
+    return false;
+}
+
 static void tile_from(Passes *passes, const Surroundings *where, int first) {
     Node *node = where->region->nodes.items[first];
     Pointwise view;
@@ -115,6 +124,8 @@ static void tile_from(Passes *passes, const Surroundings *where, int first) {
         return;
     }
     Builder builder = longest_run(passes, where, first, is_reduction);
+    if (passes->for_device && !reads_neighbours(builder.chain))
+        refuse(&builder, node->span, "it reads no neighbours");
     if (builder.refusal) {
         remark(passes->report, where->kernel, node->span, "plain loops: %s", builder.refusal);
         return;
@@ -132,15 +143,6 @@ static void tile_region(const Surroundings *where, void *passes) {
 
 void pass_tile(Passes *passes) {
     for_each_open_region(passes->program, tile_region, passes);
-}
-
-static bool reads_neighbours(const Chain *chain) {
-    EACH_REF (group, chain->groups)
-        EACH (reach, group->reads)
-            for (int axis = 0; axis < chain->rank; axis++)
-                if (reach.low[axis] != 0 || reach.high[axis] != 0)
-                    return true;
-    return false;
 }
 
 // Stages that read no neighbours are left to `slabs`, whose loops cost less to start.

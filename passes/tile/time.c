@@ -95,7 +95,7 @@ static void check_extents(Builder *builder, const Node *loop) {
 }
 
 static void tile_in_time(Passes *passes, const Kernel *kernel, Node *loop) {
-    Builder builder = builder_new(passes->program, stepped_rank(loop));
+    Builder builder = builder_new(passes, stepped_rank(loop));
     builder.chain->counter = loop->counter;
     builder.chain->steps = loop->value;
     builder.chain->node_count = 1;

@@ -13,15 +13,16 @@
 typedef struct {
     const char *text;
     int private_slots;
+    bool is_cuda;
 } KernelCode;
 
-const char *bindings_c_header(Arena *arena, const stn_module *module);
+const char *bindings_c_header(Arena *arena, const stn_module *module, bool is_cuda);
 // A new context starts with `threads` threads; 0 leaves the choice to OpenMP.
 const char *bindings_c_library(Arena *arena, const stn_module *module, KernelCode code,
                                int threads);
 const char *bindings_python(Arena *arena, const stn_module *module);
 const char *bindings_fortran(Arena *arena, const stn_module *module);
-const char *bindings_pkg_config(Arena *arena, const stn_module *module);
+const char *bindings_pkg_config(Arena *arena, const stn_module *module, bool is_cuda);
 
 // A source that needs no header, and exports only a ModuleAccessor under the name given below.
 const char *bindings_c_plugin(Arena *arena, const stn_module *module, KernelCode code);

@@ -63,9 +63,11 @@ static const char space_functions_note[] =
     "// order. count and points give the distinct points, in the order of an array's sparse axis:\n"
     "// `points` is a dense [count, rank] array, and `base` (0 or 1) is added to each index.\n";
 
-const char *bindings_c_header(Arena *arena, const stn_module *module) {
+const char *bindings_c_header(Arena *arena, const stn_module *module, bool is_cuda) {
     g_autoptr(GHashTable) macros = g_hash_table_new(g_str_hash, g_str_equal);
     Header header = {arena, module, exports_in_c(arena, module), macros, arena_string(arena)};
+    if (is_cuda)
+        template_expand(header.out, template_cuda_declarations, "NAME", module->name, NULL);
     if (module->space_count > 0)
         g_string_append(header.out, space_functions_note);
     for (int s = 0; s < module->space_count; s++)

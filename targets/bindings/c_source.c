@@ -10,7 +10,9 @@ static const char prologue[] =
     "\n"
     "// stnc has chosen which operations to fuse. More fusing would make results depend on "
     "tiling.\n"
-    "#if defined(__clang__)\n"
+    "#if defined(__CUDACC__)\n"
+    "#pragma nv_diag_suppress 177, 550 // a name that the program does not use\n"
+    "#elif defined(__clang__)\n"
     "#pragma STDC FP_CONTRACT OFF\n"
     "#elif defined(__GNUC__)\n"
     "#pragma GCC optimize(\"fp-contract=off\")\n"
@@ -30,16 +32,24 @@ const char *bindings_accessor_name(Arena *arena, const stn_module *module) {
 }
 
 static void append_program(Arena *arena, GString *out, const stn_module *module, KernelCode code) {
-    g_string_append_printf(out, "%s\n%s\n", embedded_runtime, code.text);
+    g_string_append_printf(out, "%s\n%s\n",
+                           code.is_cuda ? embedded_cuda_runtime : embedded_cpu_runtime, code.text);
     c_append_tables(arena, out, module, code.private_slots);
+    if (code.is_cuda)
+        g_string_append(out, "\nextern \"C\" {\n");
     g_string_append_printf(out, "\nconst stn_module *%s(void) {\n    return &stn_this_module;\n}\n",
                            bindings_accessor_name(arena, module));
+}
+
+// All that follows the tables is exported, and has C's linkage.
+static const char *finish(GString *out, KernelCode code) {
+    return g_string_append(out, code.is_cuda ? "\n} // extern \"C\"\n" : "")->str;
 }
 
 const char *bindings_c_plugin(Arena *arena, const stn_module *module, KernelCode code) {
     GString *out = g_string_append(arena_string(arena), prologue);
     append_program(arena, out, module, code);
-    return out->str;
+    return finish(out, code);
 }
 
 static void append_argument(GString *out, const stn_parameter_info *parameter, const char *name) {
@@ -47,7 +57,7 @@ static void append_argument(GString *out, const stn_parameter_info *parameter, c
         template_expand(out, "        {(void *)@A@.data, @A@.shape, @A@.stride, @A@.memory},\n",
                         "A", name, NULL);
     else
-        g_string_append_printf(out, "        {.data = %s%s},\n",
+        g_string_append_printf(out, "        {%s%s, NULL, NULL, STN_HOST},\n",
                                parameter->intent == STN_IN ? "&" : "", name);
 }
 
@@ -78,6 +88,8 @@ const char *bindings_c_library(Arena *arena, const stn_module *module, KernelCod
     g_string_append_c(out, '\n');
     template_expand(out, template_c_wrappers, "NAME", module->name, "THREADS",
                     arena_printf(arena, "%d", threads), NULL);
+    if (code.is_cuda)
+        template_expand(out, template_cuda_wrappers, "NAME", module->name, NULL);
 
     Exports exports = exports_in_c(arena, module);
     for (int s = 0; s < module->space_count; s++) {
@@ -88,5 +100,5 @@ const char *bindings_c_library(Arena *arena, const stn_module *module, KernelCod
     }
     for (int k = 0; k < module->kernel_count; k++)
         define_kernel(arena, out, module, &exports, k);
-    return out->str;
+    return finish(out, code);
 }

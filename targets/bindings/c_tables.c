@@ -10,154 +10,146 @@ static void append_enumerator(GString *out, const char *member, const char *word
     g_string_append_printf(out, ", .%s = STN_%s", member, capitals);
 }
 
+// Opens an entry.
 static void append_name(GString *out, const char *name, const char *doc) {
-    g_string_append(out, ".name = ");
-    c_append_string(out, name);
-    if (doc) {
-        g_string_append(out, ", .doc = ");
+    c_append_string(g_string_append(out, "{.name = "), name);
+    g_string_append(out, doc ? ", .doc = " : ", .doc = NULL");
+    if (doc)
         c_append_string(out, doc);
-    }
 }
 
-static void append_extent(GString *out, const stn_extent *extent) {
+// The tables are both C and C++. So members are named in their order, and all that is pointed to is
+// defined beforehand.
+typedef struct {
+    Arena *arena;
+    GString *definitions;
+    int count;
+} Tables;
+
+// Returns the name of a new array.
+static const char *define(Tables *tables, const char *type, const GString *items) {
+    const char *name = arena_printf(tables->arena, "stn_table_%d", ++tables->count);
+    g_string_append_printf(tables->definitions, "static const %s %s[] = {%s};\n", type, name,
+                           items->str);
+    return name;
+}
+
+static const char *define_extent(Tables *tables, const stn_extent *extent) {
     static const char *const kinds[] = {
         [STN_EXTENT_CONSTANT] = "CONSTANT", [STN_EXTENT_SIZE] = "SIZE",
         [STN_EXTENT_POINTS] = "POINTS",     [STN_EXTENT_ADD] = "ADD",
         [STN_EXTENT_SUB] = "SUB",           [STN_EXTENT_MUL] = "MUL",
         [STN_EXTENT_DIV] = "DIV",           [STN_EXTENT_MOD] = "MOD",
         [STN_EXTENT_MIN] = "MIN",           [STN_EXTENT_MAX] = "MAX"};
-    g_string_append_printf(out, "&(const stn_extent){.kind = STN_EXTENT_%s", kinds[extent->kind]);
-    if (extent->left) {
-        g_string_append(out, ", .left = ");
-        append_extent(out, extent->left);
-        g_string_append(out, ", .right = ");
-        append_extent(out, extent->right);
-    } else {
-        g_string_append_printf(out, ", .value = %" G_GINT64_FORMAT, extent->value);
-    }
+    GString *item = arena_string(tables->arena);
+    const char *left = extent->left ? define_extent(tables, extent->left) : "NULL";
+    const char *right = extent->left ? define_extent(tables, extent->right) : "NULL";
+    g_string_printf(item, "{STN_EXTENT_%s, %" G_GINT64_FORMAT ", %s, %s}", kinds[extent->kind],
+                    extent->value, left, right);
+    return define(tables, "stn_extent", item);
+}
+
+static void append_shape(Tables *tables, GString *out, const stn_extent *const *extents, int rank) {
+    g_string_append_printf(out, ", .rank = %d, .extents = {%s", rank, rank ? "" : "NULL");
+    for (int axis = 0; axis < rank; axis++)
+        g_string_append_printf(out, "%s%s", axis ? ", " : "", define_extent(tables, extents[axis]));
     g_string_append_c(out, '}');
 }
 
-static void append_shape(GString *out, const stn_extent *const *extents, int rank) {
-    if (rank == 0)
-        return;
-    g_string_append_printf(out, ", .rank = %d, .extents = {", rank);
-    for (int axis = 0; axis < rank; axis++) {
-        g_string_append(out, "\n            ");
-        append_extent(out, extents[axis]);
-        g_string_append_c(out, axis + 1 < rank ? ',' : '}');
-    }
+static void append_default(Tables *tables, GString *out, const stn_parameter_info *parameter) {
+    stn_scalar value = parameter->has_default ? parameter->default_value : (stn_scalar){0};
+    g_string_append_printf(out, ",\n     .has_default = %d, .default_value = {.%c = %s}",
+                           parameter->has_default,
+                           describe_type(parameter->type)->is_float ? 'f' : 'i',
+                           c_scalar_literal(tables->arena, parameter->type, value));
 }
 
-static void append_parameter(Arena *arena, GString *out, const stn_parameter_info *parameter) {
-    const TypeInfo *type = describe_type(parameter->type);
-    g_string_append(out, "\n        {");
+typedef void EntryWriter(Tables *tables, GString *out, const void *items, int index);
+
+// C has no empty arrays, so for none it returns "NULL".
+static const char *define_array(Tables *tables, const char *type, const void *items, int count,
+                                EntryWriter *append_entry) {
+    GString *entries = arena_string(tables->arena);
+    for (int i = 0; i < count; i++) {
+        g_string_append(entries, "\n    ");
+        append_entry(tables, entries, items, i);
+        g_string_append(entries, i + 1 < count ? "," : "\n");
+    }
+    return count > 0 ? define(tables, type, entries) : "NULL";
+}
+
+static void append_index(Tables *tables, GString *out, const void *items, int index) {
+    (void)tables;
+    g_string_append_printf(out, "%d", ((const int *)items)[index]);
+}
+
+static void append_parameter(Tables *tables, GString *out, const void *items, int index) {
+    const stn_parameter_info *parameter = (const stn_parameter_info *)items + index;
     append_name(out, parameter->name, parameter->doc);
-    append_enumerator(out, "type", type->name);
+    append_enumerator(out, "type", describe_type(parameter->type)->name);
     append_enumerator(out, "intent", describe_intent(parameter->intent));
-    g_string_append_printf(out, ", .size = %d", parameter->size);
-    if (parameter->has_default)
-        g_string_append_printf(out, ",\n         .has_default = true, .default_value = {.%c = %s}",
-                               type->is_float ? 'f' : 'i',
-                               c_scalar_literal(arena, parameter->type, parameter->default_value));
-    append_shape(out, parameter->extents, parameter->rank);
-    g_string_append(out, "},");
+    append_shape(tables, out, parameter->extents, parameter->rank);
+    append_default(tables, out, parameter);
+    g_string_append_printf(out, ", .size = %d}", parameter->size);
 }
 
-// Opens the member ITEMs and its count. C has no empty arrays, so for none it returns false.
-static bool open_array(GString *out, const char *item, const char *type, int count) {
-    if (count > 0)
-        g_string_append_printf(out, ",\n     .%s_count = %d, .%ss = (const %s[]){", item, count,
-                               item, type);
-    return count > 0;
-}
-
-static void append_indices(GString *out, const char *item, const int *indices, int count) {
-    open_array(out, item, "int", count);
-    for (int i = 0; i < count; i++)
-        g_string_append_printf(out, "%d%s", indices[i], i + 1 < count ? ", " : "}");
-}
-
-static void append_tuned_tile(GString *out, const stn_tuned_tile *tile) {
-    if (tile->width || tile->height || tile->depth)
-        g_string_append_printf(out, ",\n     .tuned = {.width = %d, .height = %d, .depth = %d}",
-                               (int)tile->width, (int)tile->height, (int)tile->depth);
-}
-
-static void append_kernel(Arena *arena, GString *out, const stn_kernel_info *kernel,
-                          const char *stem, int index) {
-    g_string_append_c(out, '{');
+static void append_body(Tables *tables, GString *out, const stn_kernel_info *kernel,
+                        const char *stem, int index) {
+    const char *parameters = define_array(tables, "stn_parameter_info", kernel->parameters,
+                                          kernel->parameter_count, append_parameter);
+    const char *sizes =
+        define_array(tables, "int", kernel->sizes, kernel->size_count, append_index);
+    const char *spaces =
+        define_array(tables, "int", kernel->spaces, kernel->space_count, append_index);
     append_name(out, kernel->name ? kernel->name : "", kernel->doc);
-    g_string_append_printf(out, ", .run = stn_%s_%d", stem, index);
-    append_tuned_tile(out, &kernel->tuned);
-    append_indices(out, "size", kernel->sizes, kernel->size_count);
-    append_indices(out, "space", kernel->spaces, kernel->space_count);
-    if (open_array(out, "parameter", "stn_parameter_info", kernel->parameter_count)) {
-        for (int p = 0; p < kernel->parameter_count; p++)
-            append_parameter(arena, out, &kernel->parameters[p]);
-        g_string_append(out, "\n     }");
-    }
-    g_string_append_c(out, '}');
+    g_string_append_printf(out,
+                           ",\n     .parameter_count = %d, .size_count = %d, .space_count = %d,\n"
+                           "     .parameters = %s, .sizes = %s, .spaces = %s,\n"
+                           "     .run = stn_%s_%d, .closure = NULL, .tuned = {%d, %d, %d}}",
+                           kernel->parameter_count, kernel->size_count, kernel->space_count,
+                           parameters, sizes, spaces, stem, index, (int)kernel->tuned.width,
+                           (int)kernel->tuned.height, (int)kernel->tuned.depth);
 }
 
-static void append_size_entry(Arena *arena, GString *out, const stn_module *module, int index) {
-    const stn_size_info *size = &module->sizes[index];
-    g_string_append_c(out, '{');
-    append_name(out, size->name, NULL);
-    if (size->is_set)
-        g_string_append(out, ", .is_set = true");
-    if (size->has_default)
-        g_string_append_printf(out, ", .has_default = true, .default_value = %s",
-                               c_scalar_literal(arena, STN_I64, (stn_scalar){size->default_value}));
-    g_string_append_c(out, '}');
+static void append_kernel(Tables *tables, GString *out, const void *items, int index) {
+    append_body(tables, out, (const stn_kernel_info *)items + index, "run", index);
 }
 
-static void append_space_entry(Arena *arena, GString *out, const stn_module *module, int index) {
-    const stn_space_info *space = &module->spaces[index];
-    g_string_append_c(out, '{');
+static void append_size(Tables *tables, GString *out, const void *items, int index) {
+    const stn_size_info *size = (const stn_size_info *)items + index;
+    g_string_append(out, "{.name = ");
+    c_append_string(out, size->name);
+    g_string_append_printf(
+        out, ", .is_set = %d, .has_default = %d, .default_value = %s}", size->is_set,
+        size->has_default,
+        c_scalar_literal(tables->arena, STN_I64, (stn_scalar){size->default_value}));
+}
+
+static void append_space(Tables *tables, GString *out, const void *items, int index) {
+    const stn_space_info *space = (const stn_space_info *)items + index;
+    GString *derive = arena_string(tables->arena);
+    if (space->derive)
+        append_body(tables, derive, space->derive, "derive", index);
     append_name(out, space->name, space->doc);
     append_enumerator(out, "kind", space->kind == STN_SPACE_MAP ? "space_map" : "space_sparse");
-    g_string_append_printf(out, ", .target = %d", space->target);
-    if (space->optional)
-        g_string_append(out, ", .optional = true");
-    if (space->has_values) {
-        g_string_append(out, ", .has_values = true");
-        append_enumerator(out, "value_type", describe_type(space->value_type)->name);
-    }
-    append_shape(out, space->extents, space->rank);
-    if (space->derive) {
-        g_string_append(out, ",\n     .derive = &(const stn_kernel_info)");
-        append_kernel(arena, out, space->derive, "derive", index);
-    }
-    g_string_append_c(out, '}');
-}
-
-static void append_kernel_entry(Arena *arena, GString *out, const stn_module *module, int index) {
-    append_kernel(arena, out, &module->kernels[index], "run", index);
+    append_shape(tables, out, space->extents, space->rank);
+    g_string_append_printf(out, ",\n     .target = %d, .optional = %d, .has_values = %d",
+                           space->target, space->optional, space->has_values);
+    append_enumerator(out, "value_type", describe_type(space->value_type)->name);
+    g_string_append_printf(out, ", .derive = %s}",
+                           space->derive ? define(tables, "stn_kernel_info", derive) : "NULL");
 }
 
 void c_append_tables(Arena *arena, GString *out, const stn_module *module, int private_slots) {
-    const struct {
-        const char *item;
-        int count;
-        void (*append_entry)(Arena *arena, GString *out, const stn_module *module, int index);
-    } tables[] = {
-        {"size", module->size_count, append_size_entry},
-        {"space", module->space_count, append_space_entry},
-        {"kernel", module->kernel_count, append_kernel_entry},
-    };
-    g_string_append(out, "static const stn_module stn_this_module = {\n     ");
-    append_name(out, module->name, NULL);
-    g_string_append_printf(out, ", .private_slots = %d", private_slots);
-    for (size_t t = 0; t < G_N_ELEMENTS(tables); t++) {
-        const char *type = arena_printf(arena, "stn_%s_info", tables[t].item);
-        if (!open_array(out, tables[t].item, type, tables[t].count))
-            continue;
-        for (int i = 0; i < tables[t].count; i++) {
-            g_string_append(out, i ? ",\n    " : "\n    ");
-            tables[t].append_entry(arena, out, module, i);
-        }
-        g_string_append_c(out, '}');
-    }
-    g_string_append(out, "\n};\n");
+    Tables tables = {arena, out};
+    const char *sizes =
+        define_array(&tables, "stn_size_info", module->sizes, module->size_count, append_size);
+    const char *spaces =
+        define_array(&tables, "stn_space_info", module->spaces, module->space_count, append_space);
+    const char *kernels = define_array(&tables, "stn_kernel_info", module->kernels,
+                                       module->kernel_count, append_kernel);
+    g_string_append_printf(
+        out, "static const stn_module stn_this_module = {\"%s\", %d, %d, %d, %s, %s, %s, %d};\n",
+        module->name, module->size_count, module->space_count, module->kernel_count, sizes, spaces,
+        kernels, private_slots);
 }

@@ -2,11 +2,13 @@
 #ifndef STNC_TARGETS_BINDINGS_EMBEDDED_H
 #define STNC_TARGETS_BINDINGS_EMBEDDED_H
 
-extern const char embedded_types[];   // targets/runtime/types.h
-extern const char embedded_runtime[]; // all that kernels and wrappers call
-extern const char embedded_python[];  // support.py
+extern const char embedded_types[]; // targets/runtime/types.h
+extern const char embedded_cpu_runtime[],
+    embedded_cuda_runtime[];         // all that kernels and wrappers call
+extern const char embedded_python[]; // support.py
 
 // For template_expand.
 extern const char template_c_header[], template_c_wrappers[], template_fortran[];
+extern const char template_cuda_declarations[], template_cuda_wrappers[];
 
 #endif

@@ -1,10 +1,13 @@
 python = find_program('python3')
 embedded_texts = {
   'embedded_types': files('../runtime/types.h'),
-  'embedded_runtime': runtime_embedded,
+  'embedded_cpu_runtime': cpu_runtime,
+  'embedded_cuda_runtime': cuda_runtime,
   'embedded_python': files('support.py'),
   'template_c_header': files('templates/header.h.in'),
   'template_c_wrappers': files('templates/wrappers.c.in', 'templates/python_call.c.in'),
+  'template_cuda_declarations': files('templates/cuda.h.in'),
+  'template_cuda_wrappers': files('templates/cuda.c.in'),
   'template_fortran': files('templates/module.f90.in'),
 }
 embed_arguments = []

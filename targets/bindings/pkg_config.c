@@ -8,10 +8,11 @@ static const char description[] = "# " GENERATED_MARK "\n"
                                   "Version: 0\n"
                                   "Cflags: -I${pcfiledir}\n"
                                   "Libs: -L${pcfiledir} -l@NAME@\n"
-                                  "Libs.private: -fopenmp -lm\n";
+                                  "Libs.private: @PRIVATE@ -lm\n";
 
-const char *bindings_pkg_config(Arena *arena, const stn_module *module) {
+const char *bindings_pkg_config(Arena *arena, const stn_module *module, bool is_cuda) {
     GString *out = arena_string(arena);
-    template_expand(out, description, "NAME", module->name, NULL);
+    template_expand(out, description, "NAME", module->name, "PRIVATE",
+                    is_cuda ? "-lcudart -lstdc++" : "-fopenmp", NULL);
     return out->str;
 }

@@ -4,6 +4,7 @@
 #include "targets/abi.h"
 #include "targets/c/chain.h"
 #include "targets/c/nest.h"
+#include "targets/c/results.h"
 #include "targets/c/scalars.h"
 #include "targets/runtime/chain.h"
 
@@ -18,7 +19,7 @@ static const char *member(Type type) {
     return type_is_float(type) ? "scalar.f" : "scalar.i";
 }
 
-static const char *home_of(Writer *writer, const Symbol *field) {
+const char *home_of(Writer *writer, const Symbol *field) {
     g_assert(field);
     return field->home ? text(writer, "homes[%d]", field->home - 1) : "NULL";
 }
@@ -29,7 +30,7 @@ static void print_allocation(Writer *writer, const Symbol *field) {
     for (int axis = 0; axis < field->rank; axis++)
         shape = text(writer, "%s%s%s", shape, axis ? ", " : "",
                      print_scalar(writer, field->extents[axis]));
-    line(writer, "%s = (stn_field){.type = %s, .rank = %d, .shape = {%s}};", name_of(field),
+    line(writer, "%s = (stn_field){NULL, NULL, %s, %d, {%s}, {0}, 0};", name_of(field),
          type_constant(field->type), field->rank, shape);
     try_call(writer, "stn_field_new(context, &%s, %s)", name_of(field), home_of(writer, field));
 }
@@ -89,7 +90,10 @@ static void print_branch(Writer *writer, const Action *branch) {
 static void print_action(Writer *writer, const Action *action) {
     const char *target = action->target ? name_of(action->target) : "";
     switch (action->kind) {
-    case ACTION_SET: line(writer, "%s = %s;", target, print_scalar(writer, action->value)); break;
+    case ACTION_SET:
+        if (!rename_result(writer->unit, action->target, action->value))
+            line(writer, "%s = %s;", target, print_scalar(writer, action->value));
+        break;
     case ACTION_ALLOCATE: print_allocation(writer, action->target); break;
     case ACTION_SHARE:
         line(writer, "%s = stn_field_share(&%s);", target, name_of(action->source));
@@ -100,8 +104,8 @@ static void print_action(Writer *writer, const Action *action) {
                  home_of(writer, action->target));
         break;
     case ACTION_RELEASE: line(writer, "stn_field_release(&%s);", target); break;
-    case ACTION_NEST: print_nest(writer, action); break;
-    case ACTION_TILED: print_chain(writer, action); break;
+    case ACTION_NEST: writer->unit->print_nest(writer, action); break;
+    case ACTION_TILED: writer->unit->print_chain(writer, action); break;
     case ACTION_LOOP: print_repeat(writer, action); break;
     case ACTION_IF: print_branch(writer, action); break;
     case ACTION_BREAK: line(writer, "break;"); break;
@@ -186,6 +190,9 @@ static void define_table(Writer *writer, const Symbol *table) {
             print_scalar(writer, expr_constant(table->program, table->type, table->data[i])));
     line(writer, "STN_LOCAL static const %s %s[] = {%s\n};", c_type(table->type), name_of(table),
          items->str);
+    if (writer->unit->reporter)
+        line(writer, "STN_LOCAL static __device__ const %s %s_on_device[] = {%s\n};",
+             c_type(table->type), name_of(table), items->str);
 }
 
 static void define_entry_points(Writer *writer, const Program *program) {
@@ -199,20 +206,26 @@ static void define_entry_points(Writer *writer, const Program *program) {
                  function_name(writer, space->derive));
 }
 
-const char *c_print_kernels(const LoopProgram *loops, int *private_slots) {
+void print_module(Unit *unit, const LoopProgram *loops) {
     const Program *program = loops->program;
-    Unit unit = {program->arena, arena_string(program->arena), .private_slots = STN_CHAIN_SLOTS};
-    Writer head = writer_new(&unit);
+    Writer head = writer_new(unit);
     EACH (table, program->tables)
         define_table(&head, table);
     EACH (kernel, program->kernels)
         line(&head, "STN_KERNEL(%s);", function_name(&head, kernel));
     writer_finish(&head);
     EACH (procedure, loops->procedures)
-        define_kernel(&unit, procedure);
-    Writer tail = writer_new(&unit);
+        define_kernel(unit, procedure);
+    Writer tail = writer_new(unit);
     define_entry_points(&tail, program);
     writer_finish(&tail);
+}
+
+const char *c_print_kernels(const LoopProgram *loops, int *private_slots) {
+    Arena *arena = loops->program->arena;
+    Unit unit = {arena, arena_string(arena), print_nest, print_chain,
+                 .private_slots = STN_CHAIN_SLOTS};
+    print_module(&unit, loops);
     *private_slots = unit.private_slots;
     return unit.text->str;
 }

@@ -23,21 +23,23 @@ const char *capture_list(Writer *writer, Symbols captures, const char *last) {
         list = symbol->kind == SYMBOL_ENTRIES
                    ? text(writer, "%s, &spaces[%d].values", list, symbol->space->index)
                    : text(writer, "%s, &%s", list, name_of(symbol));
-    return text(writer, "(const void *const[]){%s, %s}", list, last);
+    line(writer, "const void *const captured[] = {%s, %s};", list, last);
+    return "captured";
 }
 
 static void unpack_field(Writer *writer, const Symbol *field, int slot) {
     const char *name = name_of(field);
     const char *source = text(writer, "((const stn_field *)captured[%d])", slot);
-    line(writer, "STN_LOCAL %s%s *const restrict %s = %s->data;",
-         field->kind == SYMBOL_CELL ? "" : "const ", c_type(field->type), name, source);
+    line(writer, "STN_LOCAL %s%s *const STN_RESTRICT %s = (%s *)%s->data;",
+         field->kind == SYMBOL_CELL ? "" : "const ", c_type(field->type), name, c_type(field->type),
+         source);
     for (int axis = 0; field->kind != SYMBOL_ENTRIES && axis < field->rank - 1; axis++)
         line(writer, "STN_LOCAL const int64_t %s_stride%d = %s->stride[%d];", name, axis, source,
              axis);
 }
 
 void unpack_captures(Writer *writer, Symbols captures) {
-    line(writer, "STN_LOCAL const stn_space *const spaces = captured[0];");
+    line(writer, "STN_LOCAL const stn_space *const spaces = (const stn_space *)captured[0];");
     for (int i = 0; i < captures.count; i++) {
         const Symbol *symbol = captures.items[i];
         const char *type = c_type(symbol->type);

@@ -11,9 +11,8 @@
 // What a division or a call of libm costs, in other vector operations.
 enum { DIVISION_COST = 8, FUNCTION_COST = 200 };
 
-// An initialiser with one item for each of the walker's axes.
-static const char *by_axis(Writer *writer, const Chain *chain, const char *const *items,
-                           const char *absent) {
+const char *by_axis(Writer *writer, const Chain *chain, const char *const *items,
+                    const char *absent) {
     const char *all[STN_AXES] = {absent, absent, absent};
     for (int axis = 0; axis < chain->rank; axis++)
         all[walker_axis(chain, axis)] = items[axis];
@@ -67,9 +66,7 @@ static int group_cost(const Group *group) {
     return cost;
 }
 
-// An end that is NULL lies beyond any grid.
-static const char *box_entry(Writer *writer, const Chain *chain, Expr *const *from,
-                             Expr *const *to) {
+const char *box_entry(Writer *writer, const Chain *chain, Expr *const *from, Expr *const *to) {
     const char *low[MAX_CHAIN_RANK] = {0};
     const char *high[MAX_CHAIN_RANK] = {0};
     for (int axis = 0; axis < chain->rank; axis++) {
@@ -122,9 +119,7 @@ static const char *port_entry(Writer *writer, const Chain *chain, const Port *po
                 component);
 }
 
-// The groups' own names for layers, the counter and the clocks are no variables of the kernel.
-static Symbols chain_captures(Arena *arena, const Chain *chain) {
-    Contents contents = chain_contents(arena, chain);
+Symbols chain_captures(const Chain *chain, Contents *contents) {
     Symbols own = {0};
     Symbols logs = {0};
     EACH (group, chain->groups)
@@ -133,7 +128,7 @@ static Symbols chain_captures(Arena *arena, const Chain *chain) {
     EACH (handover, chain->handovers)
         if (handover.log)
             symbols_add(&logs, handover.log);
-    Symbols captures = find_captures(&contents, logs);
+    Symbols captures = find_captures(contents, logs);
     for (int i = captures.count - 1; i >= 0; i--)
         if (tells_step(chain, captures.items[i]) || symbols_contain(own, captures.items[i]))
             REMOVE_AT(captures, i);
@@ -151,7 +146,8 @@ static void print_table(Writer *writer, const char *declaration, Entries entries
 
 void print_chain(Writer *caller, const Action *action) {
     const Chain *chain = action->chain;
-    Symbols captures = chain_captures(caller->arena, chain);
+    Contents contents = chain_contents(caller->arena, chain);
+    Symbols captures = chain_captures(chain, &contents);
     Entries layers = {0};
     Entries groups = {0};
     Entries ports = {0};

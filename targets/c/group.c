@@ -5,6 +5,8 @@
 #include "targets/c/vectors.h"
 #include "targets/runtime/chain.h"
 
+G_STATIC_ASSERT((int)AXIS_LANE == (int)STN_LANE);
+
 // One formula at one row of a block.
 typedef struct {
     Expr *value;
@@ -16,10 +18,6 @@ typedef struct {
 } Store;
 
 typedef LIST(Store) Stores;
-
-int walker_axis(const Chain *chain, int axis) {
-    return axis == chain->rank - 1 ? STN_LANE : axis;
-}
 
 const char *lane_count(Writer *writer, const Group *group) {
     return group->lane_bytes ? text(writer, "STN_VECTOR_BYTES / %d", group->lane_bytes) : "1";

@@ -2,10 +2,9 @@
 #ifndef STNC_TARGETS_C_GROUP_H
 #define STNC_TARGETS_C_GROUP_H
 
+#include "ir/stream.h"
 #include "targets/c/writer.h"
 
-// The walker's axis for an axis of the chain.
-int walker_axis(const Chain *chain, int axis);
 // C text for the number of lanes.
 const char *lane_count(Writer *writer, const Group *group);
 // Returns the function's name.

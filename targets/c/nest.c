@@ -7,7 +7,7 @@
 // A shorter piece of a row would share cache lines and defeat prefetching.
 enum { LEAST_ROW_CHUNK = 256 };
 
-static Symbols scalar_cells(const Nest *nest) {
+Symbols scalar_cells(const Nest *nest) {
     Symbols scalars = {0};
     EACH (cell, nest->cells)
         if (cell->rank == 0)
@@ -36,10 +36,15 @@ static const char *define_body(Unit *unit, const Action *action, Symbols capture
     return name;
 }
 
-static void print_description(Writer *writer, const Nest *nest, const char *body) {
+const char *nest_points(Writer *writer, const Nest *nest) {
     const char *points = "1.0";
     EACH (size, nest->box)
         points = text(writer, "%s * (double)%s", points, print_scalar(writer, size));
+    return points;
+}
+
+static void print_description(Writer *writer, const Nest *nest, const char *body) {
+    const char *points = nest_points(writer, nest);
     const char *counts[2];
     for (int i = 0; i < 2; i++)
         counts[i] = nest->counts[i] ? print_scalar(writer, nest->counts[i]) : "0";

@@ -6,4 +6,9 @@
 
 void print_nest(Writer *caller, const Action *action);
 
+// The scalars that it changes.
+Symbols scalar_cells(const Nest *nest);
+// C text for the number of points in its box, as a double.
+const char *nest_points(Writer *writer, const Nest *nest);
+
 #endif

@@ -2,6 +2,8 @@
 #include "targets/c/scalars.h"
 
 #include "ir/linear.h"
+#include "targets/c/failure.h"
+#include "targets/c/results.h"
 
 #include <math.h>
 #include <string.h>
@@ -36,6 +38,8 @@ const char *operator_text(Writer *writer, const Expr *expr, const char *const *o
     const char *pattern = type == TYPE_F32      ? info->c_f32
                           : type_is_float(type) ? info->c_f64
                                                 : info->c_integer;
+    if (writer->on_device && expr->op == OP_MUL && type_is_float(type))
+        pattern = "stn_times(a, b)";
     // Arithmetic that cannot wrap is left for the C compiler, and the reader, to see through.
     if (expr->type == TYPE_I64 && expr_is_bounded(expr) &&
         (expr->op <= OP_MUL || expr->op == OP_NEG))
@@ -78,7 +82,9 @@ const char *print_element(Writer *writer, const Symbol *symbol, Expr *const *ind
                      ? text(writer, "%s%s", offset, index)
                      : text(writer, "%s%s * %s + ", offset, index, stride_of(writer, symbol, axis));
     }
-    const char *base = name_of(symbol);
+    const char *base =
+        text(writer, writer->on_device && symbol->kind == SYMBOL_TABLE ? "%s_on_device" : "%s",
+             name_of(symbol));
     if (writer->holds_fields && symbol->kind == SYMBOL_VALUE)
         base = text(writer, "((const %s *)%s.data)", c_type(symbol->type), base);
     else if (writer->holds_fields && symbol->kind == SYMBOL_ENTRIES)
@@ -160,16 +166,18 @@ static const char *print_check(Writer *writer, const Expr *check) {
     const Site *site = check->site;
     const char *value = print_scalar(writer, check->operands[0]);
     int mark = open_scope(writer, "if (!%s) ", print_scalar(writer, check->operands[1]));
+    Failure failure = {writer};
     const char *shown = "";
-    if (site->kind == SITE_STEP)
-        shown = text(writer, ", (long long)%s", value);
-    else if (site->kind == SITE_READ || site->kind == SITE_WRITE)
-        shown = text(writer, ", (long long)%s, (long long)%s", value,
-                     print_scalar(writer, check->operands[2]));
-    line(writer, "return stn_fail(context, %s, %s, %s%s);",
-         site->kind == SITE_DIVISOR ? "STN_ERROR_DIVISION" : "STN_ERROR_INDEX",
-         quoted(writer, text(writer, "%%s: %s", site_format(writer->arena, site))),
-         quoted(writer, span_place(writer->arena, site->span)), shown);
+    if (site->kind == SITE_STEP || site->kind == SITE_READ || site->kind == SITE_WRITE)
+        shown = text(writer, ", (long long)%s", failure_show(&failure, check->operands[0]));
+    if (site->kind == SITE_READ || site->kind == SITE_WRITE)
+        shown =
+            text(writer, "%s, (long long)%s", shown, failure_show(&failure, check->operands[2]));
+    failure_end(&failure,
+                text(writer, "return stn_fail(context, %s, %s, %s%s);",
+                     site->kind == SITE_DIVISOR ? "STN_ERROR_DIVISION" : "STN_ERROR_INDEX",
+                     quoted(writer, text(writer, "%%s: %s", site_format(writer->arena, site))),
+                     quoted(writer, span_place(writer->arena, site->span)), shown));
     close_scope(writer, mark);
     // A variable hides a constant that fails from the C compiler's warnings about the code after.
     return expr_is_constant(check->operands[0]) ? define(writer, check, value) : value;
@@ -196,12 +204,21 @@ static const char *print_operator(Writer *writer, const Expr *expr) {
     return is_offset ? text(writer, "(%s)", value) : define(writer, expr, value);
 }
 
+static const char *print_read(Writer *writer, const Expr *read) {
+    const char *element = print_element(writer, read->symbol, read->operands);
+    if (!writer->unit->results || !writer->holds_fields || read->symbol->kind != SYMBOL_VALUE)
+        return define(writer, read, element);
+    const char *name = fresh_name(writer, "t"); // the field is on a GPU
+    line(writer, "%s %s;", c_type(read->type), name);
+    try_call(writer, "stn_fetch(context, &%s, &%s, sizeof %s)", name, element, name);
+    return name;
+}
+
 static const char *print_one(Writer *writer, Expr *expr) {
     switch (expr->kind) {
     case EXPR_READ:
-        return expr->has_rules
-                   ? print_scalar(writer, read_without_rules(expr))
-                   : define(writer, expr, print_element(writer, expr->symbol, expr->operands));
+        return expr->has_rules ? print_scalar(writer, read_without_rules(expr))
+                               : print_read(writer, expr);
     case EXPR_OP: return print_operator(writer, expr);
     case EXPR_CONVERT:
         return define(
@@ -222,6 +239,10 @@ static const char *print_one(Writer *writer, Expr *expr) {
 const char *print_scalar(Writer *writer, Expr *expr) {
     if (expr_is_constant(expr))
         return literal(writer, expr);
+    int slot =
+        expr_symbol(expr) && writer->holds_fields ? result_slot(writer->unit, expr->symbol) : -1;
+    if (slot >= 0)
+        return fetch_result(writer, expr->symbol, slot);
     if (expr_symbol(expr))
         return expr->symbol->kind == SYMBOL_POINTS
                    ? text(writer, "%s.count", space_of(writer, expr->symbol->space))

@@ -2,6 +2,7 @@
 #include "targets/c/scalars.h"
 
 #include "targets/abi.h"
+#include "targets/c/failure.h"
 
 // A private array up to this size lies on the stack.
 enum { MAX_STACK_ELEMENTS = 256 };
@@ -16,18 +17,21 @@ const char *combiner_constant(Op op) {
 void print_requirement(Writer *writer, Span span, Expr *condition, Message message,
                        const char *status) {
     int mark = open_scope(writer, "if (!%s) ", print_scalar(writer, condition));
+    Failure failure = {writer};
     const char *parts = "";
     EACH (part, message) {
-        const char *item = part.text
-                               ? text(writer, "{.text = %s}", quoted(writer, part.text))
-                               : text(writer, "{NULL, %s, %s}", type_constant(part.value->type),
-                                      scalar_initialiser(writer, part.value->type,
-                                                         print_scalar(writer, part.value)));
+        const char *value = part.text ? NULL : failure_show(&failure, part.value);
+        const char *item = value ? text(writer, "{NULL, %s, %s}", type_constant(part.value->type),
+                                        scalar_initialiser(writer, part.value->type, value))
+                                 : text(writer, "{%s, STN_I64, {0}}",
+                                        quoted(writer, part.text ? part.text : "..."));
         parts = text(writer, "%s%s%s", parts, *parts ? ", " : "", item);
     }
-    line(writer, "const stn_message_part message[] = {%s};", parts);
-    line(writer, "return stn_fail_with(context, %s, %s, message, %d);", status,
-         quoted(writer, span_place(writer->arena, span)), message.count);
+    failure_end(&failure, text(writer,
+                               "const stn_message_part message[] = {%s}; return "
+                               "stn_fail_with(context, %s, %s, message, %d);",
+                               parts, status, quoted(writer, span_place(writer->arena, span)),
+                               message.count));
     close_scope(writer, mark);
 }
 
@@ -54,7 +58,7 @@ static int open_sparse_loop(Writer *writer, const Symbol *index) {
     return mark;
 }
 
-static int open_dense_loop(Writer *writer, const Symbol *index, bool is_vector) {
+int open_dense_loop(Writer *writer, const Symbol *index, bool is_vector) {
     const Range *range = &index->range;
     const char *name = name_of(index);
     const char *from = print_scalar(writer, range->from);
@@ -113,47 +117,61 @@ static void close_journal(Writer *writer, Span span, const OpenJournal *journal)
         deferred_outside |= outer->of.cell == cell && outer->of.deferred;
     if (journal->of.deferred && !deferred_outside)
         line(writer, "stn_journal_apply(&%s);", journal->name);
-    if (journal->of.checked)
-        try_call(writer, "stn_journal_check(&%s, %s, %s)", journal->name,
-                 quoted(writer, span_place(writer->arena, span)), quoted(writer, cell->name));
+    if (journal->of.checked) {
+        line(writer, "stn_journal_sort(context, &%s);", journal->name);
+        int mark = open_scope(writer, "if (stn_journal_has_conflict(&%s)) ", journal->name);
+        failure_end(&(Failure){writer}, conflict_report(writer, span, cell));
+        close_scope(writer, mark);
+    }
     forget_reads_of(writer, cell);
 }
 
 // Opens the loop's journals from `next` on, then prints it.
 static void print_loop(Writer *writer, const Stmt *loop, int next) {
     if (next == loop->journals.count) {
-        // A block may be printed twice in one function, so its label is local to a scope.
-        bool has_label = loop_is_left_early(loop);
-        int mark = has_label ? open_scope(writer, "%s", "") : 0;
-        if (has_label)
-            line(writer, "__label__ after_%s;", name_of(loop->indices.items[0]));
+        // A block may be printed twice in one function, so each printing has its own label.
+        const char *label = loop_is_left_early(loop) ? fresh_name(writer, "after") : NULL;
+        g_hash_table_insert(writer->labels, loop->indices.items[0], (char *)label);
         print_levels(writer, loop, 0);
-        if (has_label) {
-            line(writer, "after_%s:;", name_of(loop->indices.items[0]));
-            close_scope(writer, mark);
-        }
+        if (label)
+            line(writer, "%s:;", label);
         return;
     }
     OpenJournal journal = {loop->journals.items[next], fresh_name(writer, "journal"),
                            writer->journals};
-    line(writer, "stn_journal %s = {.context = context, .thread = thread, .slot = %d, .type = %s};",
-         journal.name, writer->unit->private_slots++, type_constant(journal.of.cell->type));
+    line(writer, "stn_journal %s = {thread, %d, %s, 0, 0, 0, NULL};", journal.name,
+         writer->unit->private_slots++, type_constant(journal.of.cell->type));
     writer->journals = &journal;
     print_loop(writer, loop, next + 1);
     writer->journals = journal.outer;
     close_journal(writer, loop->span, &journal);
 }
 
+static void print_scattered(Writer *writer, const Stmt *write, const char *element) {
+    Expr *place = write->subscripts.items[0];
+    for (int axis = 1; axis < write->cell->rank; axis++)
+        place = expr_binary(OP_ADD, expr_binary(OP_MUL, place, write->cell->extents[axis]),
+                            write->subscripts.items[axis]);
+    const char *number = print_scalar(writer, place);
+    line(writer, "stn_scatter_add(%s_scatter, %s, {&%s, %s, %s, iteration});", name_of(write->cell),
+         number, element,
+         scalar_initialiser(writer, write->value->type, print_scalar(writer, write->value)),
+         combiner_constant(write->combiner));
+}
+
 static void print_write(Writer *writer, const Stmt *write) {
     const char *element = print_element(writer, write->cell, write->subscripts.items);
-
+    if (writer->launch && find_scatter(writer->launch, write->cell)) {
+        print_scattered(writer, write, element);
+        return;
+    }
     bool deferred = false;
     for (const OpenJournal *journal = writer->journals; journal; journal = journal->outer) {
         if (journal->of.cell != write->cell)
             continue;
         try_call(
-            writer, "stn_journal_add(&%s, &%s, %s, (stn_scalar)%s)", journal->name, element,
-            combiner_constant(write->combiner),
+            writer, "stn_journal_add(context, &%s, &%s, %s, (stn_scalar)%s)", journal->name,
+            element, combiner_constant(write->combiner),
             scalar_initialiser(writer, write->value->type, print_scalar(writer, write->value)));
         deferred |= journal->of.deferred;
     }
@@ -161,7 +179,9 @@ static void print_write(Writer *writer, const Stmt *write) {
         return;
     const char *stored = print_scalar(writer, stmt_stored_value(write));
     if (!g_str_equal(element, stored)) // as after adding 0, which compilers warn of
-        line(writer, "%s = %s;", element, stored);
+        line(writer, "%s%s = %s;",
+             symbols_contain(writer->guarded_cells, write->cell) ? "if (!only_counts) " : "",
+             element, stored);
     forget_reads_of(writer, write->cell);
 }
 
@@ -182,10 +202,11 @@ static void allocate_private(Writer *writer, const Symbol *cell, const char *nam
         line(writer, "STN_LOCAL %s %s[%d];", c_type(cell->type), name, (int)constant_count);
         return;
     }
-    line(
-        writer,
-        "%s *const restrict %s = stn_private(context, thread, %d, stn_times_extent(%s_count, %d));",
-        c_type(cell->type), name, writer->unit->private_slots++, name, type_info[cell->type].bytes);
+    line(writer,
+         "%s *const STN_RESTRICT %s = (%s *)stn_private(context, thread, %d, "
+         "stn_times_extent(%s_count, %d));",
+         c_type(cell->type), name, c_type(cell->type), writer->unit->private_slots++, name,
+         type_info[cell->type].bytes);
     try_call(writer, "%s ? STN_OK : STN_ERROR_MEMORY", name);
 }
 
@@ -231,7 +252,9 @@ static void print_point(Writer *writer, const Stmt *point) {
     EACH (subscript, point->subscripts)
         indices =
             text(writer, "%s%s%s", indices, *indices ? ", " : "", print_scalar(writer, subscript));
-    try_call(writer, "stn_space_add_point(context, (const int64_t[]){%s})", indices);
+    const char *name = fresh_name(writer, "point");
+    line(writer, "const int64_t %s[] = {%s};", name, indices);
+    try_call(writer, "stn_space_add_point(context, %s)", name);
 }
 
 void print_statements(Writer *writer, Block block) {
@@ -241,7 +264,9 @@ void print_statements(Writer *writer, Block block) {
         case STMT_IF: print_branch(writer, stmt); break;
         case STMT_DECLARE: print_declaration(writer, stmt); break;
         case STMT_WRITE: print_write(writer, stmt); break;
-        case STMT_BREAK: line(writer, "goto after_%s;", name_of(stmt->cell)); break;
+        case STMT_BREAK:
+            line(writer, "goto %s;", (const char *)g_hash_table_lookup(writer->labels, stmt->cell));
+            break;
         case STMT_REQUIRE:
             print_requirement(writer, stmt->span, stmt->value, stmt->message, "STN_ERROR_REQUIRE");
             break;

@@ -17,6 +17,8 @@ const char *print_sparse_row(Writer *writer, const Space *space, Expr *const *in
 // STN_PLUS, ...
 const char *combiner_constant(Op op);
 
+// Returns the mark that closes it.
+int open_dense_loop(Writer *writer, const Symbol *index, bool is_vector);
 void print_statements(Writer *writer, Block block);
 void print_requirement(Writer *writer, Span span, Expr *condition, Message message,
                        const char *status);

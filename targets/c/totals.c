@@ -5,15 +5,21 @@
 
 G_STATIC_ASSERT((int)MAX_TOTALS == (int)STN_MAX_TOTALS);
 
+const char *total_entry(Writer *writer, const Total *total) {
+    Type type = total->cell->type;
+    return text(writer, "{%s, %s, %s}", combiner_constant(total->combiner),
+                type_is_float(type) ? "true" : "false",
+                scalar_initialiser(writer, type, print_scalar(writer, total_identity(total))));
+}
+
 const char *totals_entry(Writer *writer, Totals totals) {
     const char *list = "";
-    EACH_REF (total, totals) {
-        Type type = total->cell->type;
-        list = text(writer, "%s{%s, %s, %s}, ", list, combiner_constant(total->combiner),
-                    type_is_float(type) ? "true" : "false",
-                    scalar_initialiser(writer, type, print_scalar(writer, total_identity(total))));
-    }
-    return *list ? text(writer, "{%d, (const stn_total[]){%s}}", totals.count, list) : "{0, NULL}";
+    EACH_REF (total, totals)
+        list = text(writer, "%s%s, ", list, total_entry(writer, total));
+    if (totals.count == 0)
+        return "{0, NULL}";
+    line(writer, "const stn_total totals[] = {%s};", list);
+    return text(writer, "{%d, totals}", totals.count);
 }
 
 const char *pack_scalars(Writer *writer, Symbols scalars) {

@@ -4,6 +4,8 @@
 
 #include "targets/c/writer.h"
 
+// A stn_total.
+const char *total_entry(Writer *writer, const Total *total);
 // Their count and their table, for a stn_nest or a stn_chain.
 const char *totals_entry(Writer *writer, Totals totals);
 // Returns the array that now holds their values, or "NULL".

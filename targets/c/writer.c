@@ -7,7 +7,8 @@
 enum { MAX_CITED_CHARACTERS = 70 };
 
 Writer writer_new(Unit *unit) {
-    return (Writer){unit, unit->arena, arena_string(unit->arena), .known = arena_map(unit->arena)};
+    return (Writer){unit, unit->arena, arena_string(unit->arena), .known = arena_map(unit->arena),
+                    .labels = arena_map(unit->arena)};
 }
 
 void writer_finish(Writer *writer) {
@@ -47,6 +48,11 @@ void close_scope(Writer *writer, int mark) {
     forget_since(writer, mark);
     writer->depth--;
     line(writer, "}");
+}
+
+void close_definition(Writer *writer, int mark) {
+    close_scope(writer, mark);
+    g_string_insert_c(writer->out, (gssize)writer->out->len - 1, ';');
 }
 
 void open_else(Writer *writer, int mark) {

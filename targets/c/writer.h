@@ -4,11 +4,19 @@
 
 #include "ir/loop.h"
 
+typedef struct Writer Writer;
+
 // What the functions of one module share.
 typedef struct {
     Arena *arena;
     GString *text; // the finished functions
+    void (*print_nest)(Writer *caller, const Action *action);
+    void (*print_chain)(Writer *caller, const Action *action);
     int functions, private_slots;
+    // For a GPU only.
+    GHashTable *results; // see results.h
+    Writer *reporter;    // see failure.h
+    int failure_sites;
 } Unit;
 
 typedef struct OpenJournal {
@@ -17,7 +25,7 @@ typedef struct OpenJournal {
     const struct OpenJournal *outer;
 } OpenJournal;
 
-typedef struct {
+struct Writer {
     Unit *unit;
     Arena *arena;
     GString *out;
@@ -27,7 +35,11 @@ typedef struct {
     GHashTable *known; // Expr -> the C name or literal that has its value here
     Exprs remembered;  // the keys of `known`, innermost scope last
     const OpenJournal *journals;
-} Writer;
+    GHashTable *labels; // a loop's first index -> the label after it
+    bool on_device;
+    const Launch *launch;  // of a GPU's nest
+    Symbols guarded_cells; // that such a nest does not store to while `only_counts`
+};
 
 Writer writer_new(Unit *unit);
 // Appends the function to the unit's text.
@@ -37,6 +49,8 @@ void line(Writer *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // A line that ends in `{`. Returns the mark that closing takes.
 int open_scope(Writer *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void close_scope(Writer *writer, int mark);
+// `};`
+void close_definition(Writer *writer, int mark);
 // `} else {`
 void open_else(Writer *writer, int mark);
 // A comment that quotes the start of a piece of the program.

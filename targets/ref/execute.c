@@ -58,8 +58,8 @@ static bool note_write(Machine *machine, const Stmt *write, void *element, Numbe
     for (OpenJournal *journal = machine->journals; journal; journal = journal->outer) {
         if (journal->of.cell != write->cell)
             continue;
-        proceed(machine, stn_journal_add(&journal->writes, element, abi_combiner(write->combiner),
-                                         (stn_scalar){value.i}));
+        proceed(machine, stn_journal_add(machine->context, &journal->writes, element,
+                                         abi_combiner(write->combiner), (stn_scalar){value.i}));
         deferred |= journal->of.deferred;
     }
     return deferred;
@@ -142,9 +142,12 @@ static void close_journal(Machine *machine, Span span, OpenJournal *journal) {
     if (journal->of.deferred && !deferred_outside)
         stn_journal_apply(&journal->writes);
     slot_of(machine, journal->of.cell)->changed = ++machine->time;
-    if (journal->of.checked)
+    if (!journal->of.checked)
+        return;
+    stn_journal_sort(machine->context, &journal->writes);
+    if (stn_journal_has_conflict(&journal->writes))
         proceed(machine,
-                stn_journal_check(&journal->writes, span_place(machine->program->arena, span),
+                stn_fail_conflict(machine->context, span_place(machine->program->arena, span),
                                   journal->of.cell->name));
 }
 
@@ -160,10 +163,9 @@ static void execute_loop(Machine *machine, const Stmt *loop, int next) {
     const Symbol *cell = loop->journals.items[next].cell;
     // A scalar cell is a Number here, whatever its type.
     Type stored = cell->rank > 0 ? cell->type : type_is_float(cell->type) ? TYPE_F64 : TYPE_I64;
-    OpenJournal journal = {
-        loop->journals.items[next],
-        {machine->context, 0, outer ? outer->writes.slot + 1 : 0, abi_type(stored)},
-        outer};
+    OpenJournal journal = {loop->journals.items[next],
+                           {0, outer ? outer->writes.slot + 1 : 0, abi_type(stored)},
+                           outer};
     machine->journals = &journal;
     execute_loop(machine, loop, next + 1);
     machine->journals = outer;

@@ -1,5 +1,5 @@
 // The outermost call: checks the caller's arguments, then hands them to the kernel.
-#include "targets/runtime/context.h"
+#include "targets/runtime/processor.h"
 
 static bool stn_is_plain_value(const stn_parameter_info *parameter) {
     return parameter->rank == 0 && parameter->intent == STN_IN;
@@ -61,7 +61,8 @@ static bool stn_suits_kernel(const stn_context *context, const stn_parameter_inf
                              stn_host_array *array) {
     const stn_field *view = &array->view;
     uintptr_t misalignment = (uintptr_t)view->data & (uintptr_t)(stn_type_bytes(view->type) - 1);
-    bool suits = view->stride[view->rank - 1] == 1 && misalignment == 0;
+    bool suits = view->stride[view->rank - 1] == 1 && misalignment == 0 &&
+                 view->memory == stn_kernel_memory();
     for (int axis = 0; axis < view->rank; axis++) {
         const stn_extent *extent = parameter->extents[axis];
         array->order[axis] =
@@ -139,10 +140,12 @@ int stn_call(stn_context *context, int kernel, const stn_host_argument *argument
     context->counts = (stn_counts){0, 0, 0, 0, 0};
     bool refused = stn_take_views(context, info, arguments) || stn_start_work(context) ||
                    stn_prepare_kernel(context, info, arguments) ||
-                   stn_check_overlaps(context, info) ||
-                   stn_import_arguments(context, info, arguments);
-    if (!refused && stn_run_tuned(context, info) == STN_OK)
+                   stn_check_overlaps(context, info) || stn_enter_processor(context, info);
+    if (!refused && stn_import_arguments(context, info, arguments) == STN_OK &&
+        stn_run_tuned(context, info) == STN_OK)
         stn_deliver_results(context, info);
+    if (!refused)
+        stn_leave_processor(context);
     stn_reclaim_memory(context);
     return context->status;
 }

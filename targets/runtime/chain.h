@@ -1,14 +1,10 @@
 // A chain of stages as generated code describes it, and the walker that runs it tile by tile.
-//
-// Every chain has three axes here: planes, which a tile streams through; rows; and the contiguous
-// axis. A 2-D grid has one row in each plane, and a 1-D grid one plane.
 #ifndef STN_CHAIN_H
 #define STN_CHAIN_H
 
 #include "lang/scalar_math.h"
-#include "targets/runtime/nest.h"
-
-enum { STN_PLANE, STN_ROW, STN_LANE, STN_AXES };
+#include "targets/runtime/axes.h"
+#include "targets/runtime/generated.h"
 
 typedef enum {
     STN_NO_RULE,
@@ -19,14 +15,8 @@ typedef enum {
     STN_SYMMETRIC
 } stn_rule;
 
-typedef struct {
-    int64_t from[STN_AXES], to[STN_AXES];
-} stn_box;
-
 // Of a block that the model chooses, or that has clocks.
 enum { STN_MAX_DEPTH = 64 };
-
-#define STN_FAR (INT64_C(1) << 60)
 
 // Where a layer lies while a tile runs: in a whole field, or in a ring of `planes` planes.
 typedef struct {
@@ -122,6 +112,20 @@ typedef struct {
     const void *const *captured;
     stn_totals totals; // only in a chain of one step
 } stn_chain;
+
+// The forms that generated functions are written in.
+
+#define STN_LOCATOR(name)                                                                          \
+    static int name(STN_LOCAL stn_context *context, const void *const *captured,                   \
+                    STN_LOCAL int64_t number, int64_t *at)
+
+#define STN_VISITOR(name)                                                                          \
+    static void name(const void *const *captured, STN_LOCAL int64_t number, int64_t step,          \
+                     void *element)
+
+#define STN_GROUP_BODY(name)                                                                       \
+    static void name(const void *const *captured, const stn_view *views, const int *operands,      \
+                     const stn_box *box, STN_LOCAL int64_t step, STN_LOCAL stn_scalar *totals)
 
 // The private slots that the walker takes.
 enum {

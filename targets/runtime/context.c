@@ -8,10 +8,8 @@
 #include <omp.h>
 #endif
 
-enum { STN_MAX_CALL_DEPTH = 64 };
-
 STN_COLD stn_context *stn_context_new(const stn_module *module) {
-    stn_context *context = calloc(1, sizeof *context);
+    stn_context *context = (stn_context *)calloc(1, sizeof *context);
     if (!context)
         return NULL;
     context->module = module;
@@ -21,14 +19,13 @@ STN_COLD stn_context *stn_context_new(const stn_module *module) {
     for (int k = 0; k < module->kernel_count; k++)
         if (parameters < module->kernels[k].parameter_count)
             parameters = module->kernels[k].parameter_count;
-    context->sizes = stn_new_table(context, sizes, sizeof(int64_t));
-    context->size_states = stn_new_table(context, sizes, sizeof(stn_size_state));
-    context->spaces = stn_new_table(context, spaces, sizeof(stn_space));
-    context->bindings = stn_new_table(context, spaces, sizeof(stn_binding));
-    context->arguments = stn_new_table(context, parameters, sizeof(stn_argument));
-    context->arrays = stn_new_table(context, parameters, sizeof(stn_host_array));
-    context->equations =
-        stn_new_table(context, (parameters + spaces) * STN_MAX_RANK, sizeof(stn_equation));
+    context->sizes = STN_NEW_TABLE(context, sizes, int64_t);
+    context->size_states = STN_NEW_TABLE(context, sizes, stn_size_state);
+    context->spaces = STN_NEW_TABLE(context, spaces, stn_space);
+    context->bindings = STN_NEW_TABLE(context, spaces, stn_binding);
+    context->arguments = STN_NEW_TABLE(context, parameters, stn_argument);
+    context->arrays = STN_NEW_TABLE(context, parameters, stn_host_array);
+    context->equations = STN_NEW_TABLE(context, (parameters + spaces) * STN_MAX_RANK, stn_equation);
     if (context->status) {
         stn_context_free(context);
         return NULL;

@@ -5,6 +5,8 @@
 #include "targets/runtime/host.h"
 #include "targets/runtime/kernel.h"
 
+enum { STN_MAX_CALL_DEPTH = 64 };
+
 // No array spans more, which leaves room to add a few spans without overflow.
 #define STN_MAX_BYTES (INT64_C(1) << 58)
 
@@ -35,7 +37,8 @@ typedef struct {
 
 // A map or sparse space with all that it owns.
 typedef struct {
-    bool is_bound; // or, for a derived space, up to date with the other bindings
+    bool is_bound;     // or, for a derived space, up to date with the other bindings
+    bool is_on_device; // a CUDA library has copied it there since it last changed
     stn_space space;
     stn_block block; // of space.values
     int64_t shape[STN_MAX_RANK];
@@ -112,6 +115,7 @@ struct stn_context {
     int64_t finished_calls;
     stn_allocation *scratch; // [scratch_threads][private_slots]
     int scratch_threads;
+    struct stn_device *device; // of a CUDA library, once it is needed
 };
 
 // context.c
@@ -137,6 +141,8 @@ STN_INTERNAL STN_COLD int stn_fail_shape(stn_context *context, const char *owner
 
 // memory.c
 
+// Host memory, which is freed through its `base`.
+STN_INTERNAL STN_COLD bool stn_allocate(stn_allocation *memory, int64_t capacity, bool zeroed);
 STN_INTERNAL STN_COLD int stn_reserve_scratch(stn_context *context);
 // Takes all blocks back, frees those that have long been idle, and counts the rest.
 STN_INTERNAL void stn_reclaim_memory(stn_context *context);
@@ -166,9 +172,9 @@ typedef enum { STN_FETCH, STN_DELIVER, STN_EXCHANGE } stn_direction;
 
 // Moves elements from `outer` to `inner`, the other way, or both. The two have one type and shape
 // and any strides. `order` is NULL, or permutes the axes of `outer` as in stn_host_array.
-STN_INTERNAL void stn_transfer(stn_context *context, stn_direction direction,
-                               const stn_field *inner, const stn_field *outer,
-                               const int64_t *const *order);
+STN_INTERNAL void stn_transfer_on_host(stn_context *context, stn_direction direction,
+                                       const stn_field *inner, const stn_field *outer,
+                                       const int64_t *const *order);
 
 // extent.c
 
@@ -205,6 +211,7 @@ STN_INTERNAL STN_COLD int stn_check_space_shape(stn_context *context, int space,
 
 // binding.c
 
+#define STN_NEW_TABLE(context, count, Item) ((Item *)stn_new_table(context, count, sizeof(Item)))
 // Zeroed memory for count + 1 items. Returns NULL, with the failure recorded, if there is none.
 STN_INTERNAL STN_COLD void *stn_new_table(stn_context *context, int64_t count, size_t item_bytes);
 STN_INTERNAL STN_COLD void stn_clear_binding(stn_binding *binding);

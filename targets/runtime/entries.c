@@ -23,7 +23,7 @@ int stn_start_entries(stn_context *context, stn_entry_list *entries, int space,
 static STN_COLD int stn_grow_entries(stn_context *context, stn_entry_list *entries) {
     int64_t capacity = entries->capacity ? 2 * entries->capacity : 256;
     stn_entry *items = (uint64_t)capacity < PTRDIFF_MAX / sizeof *items
-                           ? realloc(entries->items, (size_t)capacity * sizeof *items)
+                           ? (stn_entry *)realloc(entries->items, (size_t)capacity * sizeof *items)
                            : NULL;
     if (!items)
         return stn_fail(context, STN_ERROR_MEMORY,

@@ -2,11 +2,13 @@
 #ifndef STN_GENERATED_H
 #define STN_GENERATED_H
 
-#include "targets/runtime/chain.h"
 #include "targets/runtime/nest.h"
-#include "targets/runtime/vector.h"
-#include "targets/runtime/vector_integers.h"
-#include "targets/runtime/vector_math.h"
+
+#ifdef __cplusplus
+#define STN_RESTRICT __restrict__
+#else
+#define STN_RESTRICT restrict
+#endif
 
 // Whether a name is used is the program's business, and no cause for a warning.
 #define STN_LOCAL __attribute__((unused))
@@ -43,17 +45,5 @@
     static int name(STN_LOCAL stn_context *context, const void *const *captured,                   \
                     STN_LOCAL int thread, STN_LOCAL const int64_t *chunk,                          \
                     STN_LOCAL stn_scalar *scalars)
-
-#define STN_LOCATOR(name)                                                                          \
-    static int name(STN_LOCAL stn_context *context, const void *const *captured,                   \
-                    STN_LOCAL int64_t number, int64_t *at)
-
-#define STN_VISITOR(name)                                                                          \
-    static void name(const void *const *captured, STN_LOCAL int64_t number, int64_t step,          \
-                     void *element)
-
-#define STN_GROUP_BODY(name)                                                                       \
-    static void name(const void *const *captured, const stn_view *views, const int *operands,      \
-                     const stn_box *box, STN_LOCAL int64_t step, STN_LOCAL stn_scalar *totals)
 
 #endif

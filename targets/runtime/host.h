@@ -4,7 +4,7 @@
 #ifndef STN_HOST_H
 #define STN_HOST_H
 
-#include "targets/runtime/module.h"
+#include "targets/runtime/scalar.h"
 #include "targets/runtime/types.h"
 
 // OpenMP ends the process if it cannot start a thread, so absurd counts are refused beforehand.
@@ -56,11 +56,5 @@ STN_INTERNAL int stn_find_shapes(stn_context *context, int kernel,
                                  const stn_host_argument *arguments, int64_t *shapes);
 // Checks the arguments, one for each parameter, and runs the kernel.
 STN_INTERNAL int stn_call(stn_context *context, int kernel, const stn_host_argument *arguments);
-
-STN_INTERNAL int stn_type_bytes(stn_type type);
-// Between memory of the given type, at any alignment, and a scalar. A store keeps an integer's low
-// bits, and rounds a float.
-STN_INTERNAL stn_scalar stn_load(stn_type type, const void *from);
-STN_INTERNAL void stn_store(stn_type type, void *to, stn_scalar value);
 
 #endif

@@ -16,6 +16,7 @@ typedef struct {
     stn_type type;
     int rank;
     int64_t shape[STN_MAX_RANK], stride[STN_MAX_RANK];
+    int memory; // STN_HOST or STN_DEVICE
 } stn_field;
 
 // `run` receives one reference to each field (an `out` field's content is undefined), and must

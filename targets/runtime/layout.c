@@ -1,5 +1,5 @@
 // Shapes and strides.
-#include "targets/runtime/context.h"
+#include "targets/runtime/processor.h"
 
 int64_t stn_make_dense(stn_field *field) {
     int64_t limit = STN_MAX_BYTES / 8, count = 1;
@@ -54,10 +54,8 @@ int stn_take_view(stn_context *context, stn_field *view, const char *name,
                   const stn_host_argument *argument) {
     if (view->rank > 0 && !argument->shape)
         return stn_fail(context, STN_ERROR_ARGUMENT, "'%s' has no shape", name);
-    if (view->rank > 0 && argument->memory != STN_HOST)
-        return stn_fail(context, STN_ERROR_ARGUMENT,
-                        "'%s' is not in host memory, but this library runs on the CPU", name);
     view->data = argument->data;
+    view->memory = view->rank > 0 ? argument->memory : STN_HOST;
     for (int axis = 0; axis < view->rank; axis++)
         view->shape[axis] = argument->shape[axis];
 
@@ -67,6 +65,7 @@ int stn_take_view(stn_context *context, stn_field *view, const char *name,
         return stn_say(context, ", which is negative or too large");
     }
     if (count == 0) {
+        view->memory = stn_kernel_memory();
         view->data = context; // never read, but kernels may add zero to it, which NULL forbids
         return STN_OK;
     }
@@ -76,5 +75,5 @@ int stn_take_view(stn_context *context, stn_field *view, const char *name,
         stn_fail(context, STN_ERROR_ARGUMENT, "'%s' reaches beyond any memory with strides ", name);
         return stn_say_list(context, argument->stride, view->rank);
     }
-    return STN_OK;
+    return stn_check_memory(context, view, name);
 }

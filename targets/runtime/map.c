@@ -23,7 +23,8 @@ int stn_check_map_range(stn_context *context, int space, const stn_binding *bind
     stn_fail_map_entry(context, info, binding, binding->largest_at,
                        binding->largest + binding->base);
     stn_say(context, ", which is past the end of ");
-    return stn_say_extent(context, &(stn_extent){STN_EXTENT_SIZE, info->target, NULL, NULL});
+    const stn_extent target = {STN_EXTENT_SIZE, info->target, NULL, NULL};
+    return stn_say_extent(context, &target);
 }
 
 static STN_COLD int stn_refuse_low_entry(stn_context *context, const stn_space_info *info,
@@ -38,7 +39,8 @@ static STN_COLD int stn_refuse_low_entry(stn_context *context, const stn_space_i
 
 static int stn_copy_map(stn_context *context, const stn_space_info *info, stn_binding *binding,
                         const stn_field *given) {
-    int64_t *entries = binding->space.values.data, least = binding->base - info->optional;
+    int64_t *entries = (int64_t *)binding->space.values.data,
+            least = binding->base - info->optional;
     int64_t index[STN_MAX_RANK] = {0}, offset = 0;
     int bits = 8 * stn_type_bytes(given->type);
     for (int64_t place = 0; place < binding->space.count; place++) {
@@ -79,7 +81,7 @@ STN_COLD int stn_bind_map(stn_context *context, int space, const stn_map *map) {
     *values = given;
     values->type = STN_I64;
     binding.space.count = stn_make_dense(values);
-    values->data = stn_new_table(context, binding.space.count, sizeof(int64_t));
+    values->data = STN_NEW_TABLE(context, binding.space.count, int64_t);
     for (int axis = 0; axis < info->rank; axis++)
         binding.shape[axis] = map->shape[axis];
     if (values->data && stn_copy_map(context, info, &binding, &given) == STN_OK)

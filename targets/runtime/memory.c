@@ -1,5 +1,5 @@
 // The context's memory: a pool of blocks for fields, and each thread's scratch.
-#include "targets/runtime/context.h"
+#include "targets/runtime/processor.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -33,13 +33,13 @@ static int64_t stn_size_class(int64_t bytes) {
 }
 
 // Aligns by hand because C99 has no aligned allocation, and C11 none that leaves zeros untouched.
-static STN_COLD bool stn_allocate(stn_allocation *memory, int64_t capacity, bool zeroed) {
+bool stn_allocate(stn_allocation *memory, int64_t capacity, bool zeroed) {
     bool is_huge = stn_wants_huge_pages(capacity);
     uintptr_t alignment = is_huge ? STN_HUGE_PAGE_BYTES : STN_BLOCK_ALIGNMENT;
     if ((uint64_t)capacity > PTRDIFF_MAX - alignment)
         return false;
     size_t padded = (size_t)capacity + alignment;
-    char *base = zeroed ? calloc(1, padded) : malloc(padded);
+    char *base = (char *)(zeroed ? calloc(1, padded) : malloc(padded));
     if (!base)
         return false;
     *memory = (stn_allocation){base, base + (-(uintptr_t)base & (alignment - 1)), 0, capacity};
@@ -55,7 +55,7 @@ static void stn_free_idle_blocks(stn_context *context, int64_t before_call) {
     for (stn_block **link = &context->pool, *block; (block = *link);) {
         if (block->references == 0 && block->last_call < before_call) {
             *link = block->next;
-            free(block->memory.base);
+            stn_free_block(&block->memory);
             free(block);
         } else {
             link = &block->next;
@@ -64,8 +64,8 @@ static void stn_free_idle_blocks(stn_context *context, int64_t before_call) {
 }
 
 static STN_COLD stn_block *stn_grow_pool(stn_context *context, int64_t capacity) {
-    stn_block *block = calloc(1, sizeof *block);
-    if (!block || !stn_allocate(&block->memory, capacity, false)) {
+    stn_block *block = (stn_block *)calloc(1, sizeof *block);
+    if (!block || !stn_allocate_block(&block->memory, capacity)) {
         // What the pool holds in reserve must not make the next, smaller call fail too.
         stn_free_idle_blocks(context, INT64_MAX);
         free(block);
@@ -115,6 +115,7 @@ int stn_field_new(stn_context *context, stn_field *field, stn_block *home) {
     if (!field->block)
         return stn_refuse_field(context, field);
     field->data = field->block->memory.data;
+    field->memory = stn_kernel_memory();
     return STN_OK;
 }
 
@@ -139,7 +140,7 @@ stn_field stn_field_share(const stn_field *field) {
 }
 
 void stn_field_release(stn_field *field) {
-    static const stn_field no_field;
+    static const stn_field no_field = {0};
     if (field->block)
         field->block->references--;
     *field = no_field;
@@ -151,7 +152,7 @@ static int64_t stn_scratch_count(const stn_context *context) {
 
 int stn_reserve_scratch(stn_context *context) {
     int64_t count = (int64_t)context->threads * context->module->private_slots;
-    stn_allocation *table = stn_new_table(context, count, sizeof *table);
+    stn_allocation *table = STN_NEW_TABLE(context, count, stn_allocation);
     if (!table)
         return STN_ERROR_MEMORY;
     for (int64_t i = 0; i < stn_scratch_count(context); i++)
@@ -204,6 +205,7 @@ void stn_reclaim_memory(stn_context *context) {
 
 void stn_free_memory(stn_context *context) {
     stn_free_idle_blocks(context, INT64_MAX);
+    stn_free_processor(context);
     for (int64_t i = 0; i < stn_scratch_count(context); i++)
         free(context->scratch[i].base);
     free(context->scratch);

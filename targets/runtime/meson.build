@@ -1,24 +1,22 @@
-# Every generated library holds these files, concatenated in this order.
-runtime_headers = files(
+# Every generated library holds these files, concatenated in this order. They are both C and C++.
+shared_headers = files(
+  '../../lang/inline.h',
   '../../lang/math_constants.h',
   '../../lang/elementary_math.h',
   '../../lang/scalar_math.h',
   'types.h',
   'module.h',
+  'scalar.h',
   'kernel.h',
   'host.h',
   'context.h',
+  'processor.h',
   'execute.h',
   'nest.h',
-  'chain.h',
-  'walker.h',
-  'vector.h',
-  'vector_integers.h',
-  'vector_math.h',
   'generated.h',
+  'axes.h',
 )
-runtime_sources = files(
-  'scalar.c',
+shared_sources = files(
   'message.c',
   'context.c',
   'memory.c',
@@ -38,6 +36,11 @@ runtime_sources = files(
   'journal.c',
   'require.c',
   'nest.c',
+)
+
+cpu_headers = files('chain.h', 'walker.h', 'vector.h', 'vector_integers.h', 'vector_math.h')
+cpu_sources = files(
+  'cpu.c',
   'wavefront.c',
   'tile_plan.c',
   'tile_shape.c',
@@ -49,11 +52,24 @@ runtime_sources = files(
   'tile.c',
   'tile_walk.c',
 )
-runtime_embedded = runtime_headers + runtime_sources
+cpu_runtime = shared_headers + cpu_headers + shared_sources + cpu_sources
+
+cuda_runtime = shared_headers + shared_sources + files(
+  'cuda/device.cuh',
+  'cuda/device.cu',
+  'cuda/launch.cuh',
+  'cuda/spaces.cu',
+  'cuda/copy.cu',
+  'cuda/thread.cuh',
+  'cuda/totals.cuh',
+  'cuda/scatter.cuh',
+  'cuda/stream.cuh',
+  'cuda/stream_shape.cu',
+)
 
 runtime_lib = static_library(
   'runtime',
-  runtime_sources,
+  shared_sources + cpu_sources,
   include_directories: root_include,
   dependencies: [omp_dep, m_dep],
 )

@@ -45,10 +45,9 @@ static STN_COLD int stn_say_formula(stn_context *context, const stn_extent *exte
         char opening[5], middle[5];
         int precedence;
     } operators[] = {
-        [STN_EXTENT_ADD] = {"(", " + ", 1},    [STN_EXTENT_SUB] = {"(", " - ", 1},
-        [STN_EXTENT_MUL] = {"(", " * ", 2},    [STN_EXTENT_DIV] = {"(", " // ", 2},
-        [STN_EXTENT_MOD] = {"(", " % ", 2},    [STN_EXTENT_MIN] = {"min(", ", ", -1},
-        [STN_EXTENT_MAX] = {"max(", ", ", -1},
+        // from STN_EXTENT_ADD on
+        {"(", " + ", 1}, {"(", " - ", 1},    {"(", " * ", 2},    {"(", " // ", 2},
+        {"(", " % ", 2}, {"min(", ", ", -1}, {"max(", ", ", -1},
     };
     const stn_module *module = context->module;
     if (extent->kind == STN_EXTENT_CONSTANT)
@@ -58,11 +57,11 @@ static STN_COLD int stn_say_formula(stn_context *context, const stn_extent *exte
     if (extent->kind == STN_EXTENT_POINTS)
         return stn_say(context, "the number of points of '%s'", module->spaces[extent->value].name);
 
-    int precedence = operators[extent->kind].precedence;
+    int precedence = operators[extent->kind - STN_EXTENT_ADD].precedence;
     bool enclosed = precedence < 0 || precedence < binding;
-    stn_say(context, "%s", enclosed ? operators[extent->kind].opening : "");
+    stn_say(context, "%s", enclosed ? operators[extent->kind - STN_EXTENT_ADD].opening : "");
     stn_say_formula(context, extent->left, precedence);
-    stn_say(context, "%s", operators[extent->kind].middle);
+    stn_say(context, "%s", operators[extent->kind - STN_EXTENT_ADD].middle);
     stn_say_formula(context, extent->right, precedence + 1);
     return stn_say(context, "%s", enclosed ? ")" : "");
 }

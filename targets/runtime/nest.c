@@ -44,9 +44,9 @@ static int stn_run_chunks(stn_context *context, const stn_nest *nest, const void
     for (int chunk = 0; chunk < chunks; chunk++) {
         int64_t from = chunk * size + stn_min(chunk, longer);
         stn_start_totals(&nest->totals, partial[chunk]);
+        const int64_t bounds[] = {from, from + size + (chunk < longer)};
         statuses[chunk] =
-            nest->body(context, captured, stn_thread_number(),
-                       (int64_t[]){from, from + size + (chunk < longer)}, partial[chunk]);
+            nest->body(context, captured, stn_thread_number(), bounds, partial[chunk]);
     }
     for (int chunk = 0; chunk < chunks; chunk++) {
         if (statuses[chunk] != STN_OK)
@@ -56,21 +56,22 @@ static int stn_run_chunks(stn_context *context, const stn_nest *nest, const void
     return STN_OK;
 }
 
-void stn_count_nest(stn_context *context, const stn_nest *nest) {
+void stn_count_pass(stn_context *context, double extent, int bytes) {
     stn_counts *counts = stn_context_counts(context);
-    int64_t points = stn_truncate(nest->points);
+    int64_t points = stn_truncate(extent);
     counts->passes += points > 1;
     counts->evaluations = stn_add(counts->evaluations, points);
-    counts->moved_bytes = stn_add(counts->moved_bytes, stn_mul(points, nest->bytes));
+    counts->moved_bytes = stn_add(counts->moved_bytes, stn_mul(points, bytes));
 }
 
 int stn_run_nest(stn_context *context, const stn_nest *nest, const void *const *captured,
                  stn_scalar *scalars) {
-    stn_count_nest(context, nest);
-    int64_t chunks = stn_truncate(nest->points * nest->cost / STN_CHUNK_COST);
+    stn_count_pass(context, nest->points, nest->bytes);
+    int64_t chunks = stn_truncate(nest->points * nest->cost / (double)STN_CHUNK_COST);
     chunks = stn_min(stn_min(chunks, STN_MAX_CHUNKS), nest->counts[0] / nest->least_chunk);
+    const int64_t whole[] = {0, nest->counts[0]};
     if (chunks <= 1)
-        return nest->body(context, captured, 0, (int64_t[]){0, nest->counts[0]}, scalars);
+        return nest->body(context, captured, 0, whole, scalars);
     // A power of two is shared evenly by the usual numbers of threads.
     return stn_run_chunks(context, nest, captured, scalars,
                           1 << (63 - __builtin_clzll((uint64_t)chunks)));

@@ -41,7 +41,8 @@ STN_INTERNAL int stn_run_nest(stn_context *context, const stn_nest *nest,
 
 STN_INTERNAL int stn_run_wavefront(stn_context *context, const stn_nest *nest,
                                    const void *const *captured);
-STN_INTERNAL void stn_count_nest(stn_context *context, const stn_nest *nest);
+// Of `extent` points, each of which moves so many bytes.
+STN_INTERNAL void stn_count_pass(stn_context *context, double extent, int bytes);
 
 // The calling thread's number in the innermost team that the runtime started.
 STN_INTERNAL int stn_thread_number(void);

@@ -35,7 +35,7 @@ static STN_COLD int stn_derive_space(stn_context *context, int space) {
     int size_count = context->module->size_count;
     if (stn_collect_points(context, space, &entries) == STN_OK &&
         stn_index_entries(context, &binding, &entries) == STN_OK &&
-        (binding.sizes = stn_new_table(context, size_count, sizeof(int64_t))))
+        (binding.sizes = STN_NEW_TABLE(context, size_count, int64_t)))
         memcpy(binding.sizes, context->sizes, (size_t)size_count * sizeof(int64_t));
     free(entries.items);
     // Its points are in row-major order, however the kernel came upon them.

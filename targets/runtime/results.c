@@ -1,6 +1,6 @@
 // Brings a kernel's results to the caller's memory. A result may sit in another parameter's array,
 // so this is a parallel move: an array is written only once no result is waiting in it.
-#include "targets/runtime/context.h"
+#include "targets/runtime/processor.h"
 
 static bool stn_holds_waiting_result(const stn_context *context, int parameters, int holder) {
     for (int p = 0; p < parameters; p++)

@@ -65,10 +65,10 @@ static STN_COLD int64_t stn_merge_rows(stn_row_item *items, int64_t rows, int64_
 
 static STN_COLD int stn_build_rows(stn_context *context, stn_binding *binding,
                                    const stn_entry_list *entries) {
-    int64_t *start = stn_new_table(context, entries->rows, sizeof *start);
-    int64_t *column = stn_new_table(context, entries->count, sizeof *column);
-    stn_row_item *items = stn_new_table(context, entries->count, sizeof *items);
-    binding->entry_position = stn_new_table(context, entries->count, sizeof(int64_t));
+    int64_t *start = STN_NEW_TABLE(context, entries->rows, int64_t);
+    int64_t *column = STN_NEW_TABLE(context, entries->count, int64_t);
+    stn_row_item *items = STN_NEW_TABLE(context, entries->count, stn_row_item);
+    binding->entry_position = STN_NEW_TABLE(context, entries->count, int64_t);
     binding->space.start = start;
     binding->space.column = column;
     if (start && column && items && binding->entry_position) {
@@ -82,9 +82,9 @@ static STN_COLD int stn_build_rows(stn_context *context, stn_binding *binding,
 
 static STN_COLD int stn_build_columns(stn_context *context, stn_space *space,
                                       const int64_t *shape) {
-    int64_t *start = stn_new_table(context, shape[1], sizeof *start);
-    int64_t *rows = stn_new_table(context, space->count, sizeof *rows);
-    int64_t *positions = stn_new_table(context, space->count, sizeof *positions);
+    int64_t *start = STN_NEW_TABLE(context, shape[1], int64_t);
+    int64_t *rows = STN_NEW_TABLE(context, space->count, int64_t);
+    int64_t *positions = STN_NEW_TABLE(context, space->count, int64_t);
     space->column_start = start;
     space->column_row = rows;
     space->column_position = positions;
@@ -123,7 +123,7 @@ static STN_COLD void stn_drop_if_identity(int64_t **table, int64_t count) {
 
 // Numbers the points as they were first given.
 static STN_COLD int stn_build_order(stn_context *context, stn_binding *binding) {
-    int64_t *order = binding->order = stn_new_table(context, binding->space.count, sizeof *order);
+    int64_t *order = binding->order = STN_NEW_TABLE(context, binding->space.count, int64_t);
     if (!order)
         return STN_ERROR_MEMORY;
     memset(order, -1, (size_t)binding->space.count * sizeof *order);
@@ -138,7 +138,7 @@ static STN_COLD int stn_build_order(stn_context *context, stn_binding *binding) 
 static STN_COLD void stn_sum_values(stn_binding *binding, const char *values) {
     stn_type type = binding->space.values.type;
     bool is_float = type == STN_F32 || type == STN_F64;
-    char *sums = binding->space.values.data;
+    char *sums = (char *)binding->space.values.data;
     int64_t bytes = stn_type_bytes(type);
     // The identity of floating-point addition is -0.0: it lets a lone -0.0 through.
     stn_scalar zero = is_float ? (stn_scalar){.f = -0.0} : (stn_scalar){0};
@@ -162,7 +162,7 @@ static STN_COLD int stn_take_values(stn_context *context, const stn_space_info *
     if (!values)
         return stn_fail(context, STN_ERROR_ARGUMENT, "the values of '%s' are NULL", info->name);
     if (binding->entry_position)
-        stn_sum_values(binding, values);
+        stn_sum_values(binding, (const char *)values);
     else
         memcpy(binding->space.values.data, values,
                (size_t)binding->entry_count * (size_t)stn_type_bytes(info->value_type));
@@ -213,5 +213,6 @@ STN_COLD int stn_update_values(stn_context *context, int space, const void *valu
                         "'%s' was bound with %" PRId64 " entries, but got %" PRId64 " values",
                         info->name, binding->entry_count, count);
     stn_outdate_derived(context, space);
+    binding->is_on_device = false;
     return stn_take_values(context, info, binding, values);
 }

@@ -102,13 +102,14 @@ static void stn_move_pieces(const stn_transfer_plan *plan, int64_t count, int th
         stn_move_piece(plan, piece);
 }
 
-void stn_transfer(stn_context *context, stn_direction direction, const stn_field *inner,
-                  const stn_field *outer, const int64_t *const *order) {
+void stn_transfer_on_host(stn_context *context, stn_direction direction, const stn_field *inner,
+                          const stn_field *outer, const int64_t *const *order) {
     int64_t count = stn_element_count(inner);
     if (count == 0)
         return;
     int bytes = stn_type_bytes(inner->type);
-    stn_transfer_plan plan = {direction, inner->data, outer->data, bytes, 1, {{1, 0, 0, NULL}}, 0};
+    stn_transfer_plan plan = {
+        direction, (char *)inner->data, (char *)outer->data, bytes, 1, {{1, 0, 0, NULL}}, 0};
     for (int axis = inner->rank - 1; axis >= 0; axis--)
         stn_add_transfer_axis(
             &plan, (stn_transfer_axis){inner->shape[axis], inner->stride[axis] * bytes,

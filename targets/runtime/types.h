@@ -16,7 +16,8 @@ enum {
     STN_ERROR_CONFLICT,  // two iterations wrote to one element
     STN_ERROR_RECURSION, // kernel calls went deeper than 64
     STN_ERROR_MEMORY,    // memory ran out
-    STN_CANCELLED        // the progress callback asked to stop
+    STN_CANCELLED,       // the progress callback asked to stop
+    STN_ERROR_DEVICE     // there is no GPU, or a call of CUDA failed
 };
 
 // Where a view's memory is.

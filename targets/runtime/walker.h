@@ -10,11 +10,6 @@
 #include "lang/scalar_math.h"
 #include "targets/runtime/chain.h"
 
-// How far beyond a tile something is needed: `low` is 0 or less, `high` 0 or more.
-typedef struct {
-    int low[STN_AXES], high[STN_AXES];
-} stn_halo;
-
 // A layer in one step.
 typedef struct {
     const stn_layer *layer;

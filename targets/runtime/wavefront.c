@@ -54,7 +54,7 @@ static int stn_run_bands(stn_context *context, const stn_nest *nest, const void 
 }
 
 int stn_run_wavefront(stn_context *context, const stn_nest *nest, const void *const *captured) {
-    stn_count_nest(context, nest);
+    stn_count_pass(context, nest->points, nest->bytes);
     if (nest->counts[0] == 0 || nest->counts[1] == 0)
         return STN_OK;
     // A thread needs a few stretches in each band to get going behind the one above.

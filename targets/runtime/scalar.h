@@ -1,5 +1,9 @@
 // Single values in memory.
-#include "targets/runtime/host.h"
+#ifndef STN_SCALAR_H
+#define STN_SCALAR_H
+
+#include "lang/inline.h"
+#include "targets/runtime/module.h"
 
 #include <string.h>
 
@@ -10,15 +14,16 @@ typedef union {
     int32_t i32;
 } stn_stored;
 
-int stn_type_bytes(stn_type type) {
-    static const unsigned char bytes[] = {
-        [STN_F32] = 4, [STN_F64] = 8, [STN_U8] = 1,  [STN_I16] = 2,
-        [STN_U16] = 2, [STN_I32] = 4, [STN_I64] = 8, [STN_BOOL] = 1,
-    };
-    return bytes[type];
+STN_ROUTINE int stn_type_bytes(stn_type type) {
+    return type == STN_F64 || type == STN_I64   ? 8
+           : type == STN_F32 || type == STN_I32 ? 4
+           : type == STN_I16 || type == STN_U16 ? 2
+                                                : 1;
 }
 
-stn_scalar stn_load(stn_type type, const void *from) {
+// Between memory of the given type, at any alignment, and a scalar. A store keeps an integer's low
+// bits, and rounds a float.
+STN_ROUTINE stn_scalar stn_load(stn_type type, const void *from) {
     stn_stored stored;
     stn_scalar value = {0};
     switch (type) {
@@ -34,7 +39,7 @@ stn_scalar stn_load(stn_type type, const void *from) {
     return value;
 }
 
-void stn_store(stn_type type, void *to, stn_scalar value) {
+STN_ROUTINE void stn_store(stn_type type, void *to, stn_scalar value) {
     stn_stored stored;
     switch (type) {
     case STN_F32: stored.f32 = (float)value.f, memcpy(to, &stored, 4); break;
@@ -47,3 +52,5 @@ void stn_store(stn_type type, void *to, stn_scalar value) {
     case STN_I64: memcpy(to, &value, 8); break;
     }
 }
+
+#endif
