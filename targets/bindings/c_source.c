@@ -34,7 +34,7 @@ const char *bindings_accessor_name(Arena *arena, const stn_module *module) {
 static void append_program(Arena *arena, GString *out, const stn_module *module, KernelCode code) {
     g_string_append_printf(out, "%s\n%s\n",
                            code.is_cuda ? embedded_cuda_runtime : embedded_cpu_runtime, code.text);
-    c_append_tables(arena, out, module, code.private_slots);
+    c_append_tables(arena, out, module, code);
     if (code.is_cuda)
         g_string_append(out, "\nextern \"C\" {\n");
     g_string_append_printf(out, "\nconst stn_module *%s(void) {\n    return &stn_this_module;\n}\n",

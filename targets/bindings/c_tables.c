@@ -140,7 +140,7 @@ static void append_space(Tables *tables, GString *out, const void *items, int in
                            space->derive ? define(tables, "stn_kernel_info", derive) : "NULL");
 }
 
-void c_append_tables(Arena *arena, GString *out, const stn_module *module, int private_slots) {
+void c_append_tables(Arena *arena, GString *out, const stn_module *module, KernelCode code) {
     Tables tables = {arena, out};
     const char *sizes =
         define_array(&tables, "stn_size_info", module->sizes, module->size_count, append_size);
@@ -149,7 +149,8 @@ void c_append_tables(Arena *arena, GString *out, const stn_module *module, int p
     const char *kernels = define_array(&tables, "stn_kernel_info", module->kernels,
                                        module->kernel_count, append_kernel);
     g_string_append_printf(
-        out, "static const stn_module stn_this_module = {\"%s\", %d, %d, %d, %s, %s, %s, %d};\n",
+        out,
+        "static const stn_module stn_this_module = {\"%s\", %d, %d, %d, %s, %s, %s, %d, %s};\n",
         module->name, module->size_count, module->space_count, module->kernel_count, sizes, spaces,
-        kernels, private_slots);
+        kernels, code.private_slots, code.is_cuda ? "&stn_gpu" : "NULL");
 }

@@ -2,10 +2,9 @@
 #ifndef STNC_TARGETS_BINDINGS_C_TABLES_H
 #define STNC_TARGETS_BINDINGS_C_TABLES_H
 
-#include "lang/arena.h"
-#include "targets/runtime/module.h"
+#include "targets/bindings/bindings.h"
 
 // Defines the static stn_this_module, whose kernels are stn_run_K and stn_derive_S.
-void c_append_tables(Arena *arena, GString *out, const stn_module *module, int private_slots);
+void c_append_tables(Arena *arena, GString *out, const stn_module *module, KernelCode code);
 
 #endif

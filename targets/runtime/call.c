@@ -62,7 +62,7 @@ static bool stn_suits_kernel(const stn_context *context, const stn_parameter_inf
     const stn_field *view = &array->view;
     uintptr_t misalignment = (uintptr_t)view->data & (uintptr_t)(stn_type_bytes(view->type) - 1);
     bool suits = view->stride[view->rank - 1] == 1 && misalignment == 0 &&
-                 view->memory == stn_kernel_memory();
+                 view->memory == stn_processor_of(context)->memory;
     for (int axis = 0; axis < view->rank; axis++) {
         const stn_extent *extent = parameter->extents[axis];
         array->order[axis] =
@@ -137,15 +137,17 @@ int stn_call(stn_context *context, int kernel, const stn_host_argument *argument
     if (stn_begin(context))
         return STN_ERROR_ARGUMENT;
     const stn_kernel_info *info = &context->module->kernels[kernel];
+    const stn_processor *processor = stn_processor_of(context);
     context->counts = (stn_counts){0, 0, 0, 0, 0};
     bool refused = stn_take_views(context, info, arguments) || stn_start_work(context) ||
                    stn_prepare_kernel(context, info, arguments) ||
-                   stn_check_overlaps(context, info) || stn_enter_processor(context, info);
+                   stn_check_overlaps(context, info) ||
+                   (processor->enter && processor->enter(context, info));
     if (!refused && stn_import_arguments(context, info, arguments) == STN_OK &&
         stn_run_tuned(context, info) == STN_OK)
         stn_deliver_results(context, info);
-    if (!refused)
-        stn_leave_processor(context);
+    if (!refused && processor->leave)
+        processor->leave(context);
     stn_reclaim_memory(context);
     return context->status;
 }

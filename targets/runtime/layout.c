@@ -65,7 +65,7 @@ int stn_take_view(stn_context *context, stn_field *view, const char *name,
         return stn_say(context, ", which is negative or too large");
     }
     if (count == 0) {
-        view->memory = stn_kernel_memory();
+        view->memory = stn_processor_of(context)->memory;
         view->data = context; // never read, but kernels may add zero to it, which NULL forbids
         return STN_OK;
     }
@@ -75,5 +75,5 @@ int stn_take_view(stn_context *context, stn_field *view, const char *name,
         stn_fail(context, STN_ERROR_ARGUMENT, "'%s' reaches beyond any memory with strides ", name);
         return stn_say_list(context, argument->stride, view->rank);
     }
-    return stn_check_memory(context, view, name);
+    return stn_processor_of(context)->check_memory(context, view, name);
 }

@@ -55,7 +55,7 @@ static void stn_free_idle_blocks(stn_context *context, int64_t before_call) {
     for (stn_block **link = &context->pool, *block; (block = *link);) {
         if (block->references == 0 && block->last_call < before_call) {
             *link = block->next;
-            stn_free_block(&block->memory);
+            stn_processor_of(context)->free_block(&block->memory);
             free(block);
         } else {
             link = &block->next;
@@ -65,7 +65,7 @@ static void stn_free_idle_blocks(stn_context *context, int64_t before_call) {
 
 static STN_COLD stn_block *stn_grow_pool(stn_context *context, int64_t capacity) {
     stn_block *block = (stn_block *)calloc(1, sizeof *block);
-    if (!block || !stn_allocate_block(&block->memory, capacity)) {
+    if (!block || !stn_processor_of(context)->allocate_block(&block->memory, capacity)) {
         // What the pool holds in reserve must not make the next, smaller call fail too.
         stn_free_idle_blocks(context, INT64_MAX);
         free(block);
@@ -115,7 +115,7 @@ int stn_field_new(stn_context *context, stn_field *field, stn_block *home) {
     if (!field->block)
         return stn_refuse_field(context, field);
     field->data = field->block->memory.data;
-    field->memory = stn_kernel_memory();
+    field->memory = stn_processor_of(context)->memory;
     return STN_OK;
 }
 
@@ -205,7 +205,8 @@ void stn_reclaim_memory(stn_context *context) {
 
 void stn_free_memory(stn_context *context) {
     stn_free_idle_blocks(context, INT64_MAX);
-    stn_free_processor(context);
+    if (context->device)
+        stn_processor_of(context)->close(context);
     for (int64_t i = 0; i < stn_scratch_count(context); i++)
         free(context->scratch[i].base);
     free(context->scratch);

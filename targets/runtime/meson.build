@@ -20,6 +20,7 @@ shared_sources = files(
   'message.c',
   'context.c',
   'memory.c',
+  'processor.c',
   'layout.c',
   'overlap.c',
   'transfer.c',
@@ -40,7 +41,6 @@ shared_sources = files(
 
 cpu_headers = files('chain.h', 'walker.h', 'vector.h', 'vector_integers.h', 'vector_math.h')
 cpu_sources = files(
-  'cpu.c',
   'wavefront.c',
   'tile_plan.c',
   'tile_shape.c',

@@ -70,6 +70,7 @@ typedef struct {
 } stn_tuned_tile;
 
 typedef struct stn_context stn_context;
+typedef struct stn_processor stn_processor;
 typedef struct stn_argument stn_argument;
 typedef struct stn_kernel_info stn_kernel_info;
 
@@ -108,6 +109,7 @@ typedef struct {
     const stn_space_info *spaces;
     const stn_kernel_info *kernels; // the exported ones
     int private_slots;              // see stn_private
+    const stn_processor *processor; // NULL for the CPU
 } stn_module;
 
 #endif

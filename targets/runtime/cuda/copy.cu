@@ -110,8 +110,8 @@ static int stn_cross_packed(stn_context *context, stn_direction direction,
 }
 
 // A failure stays in the context, where the end of the call finds it.
-void stn_transfer(stn_context *context, stn_direction direction, const stn_field *inner,
-                  const stn_field *outer, const int64_t *const *order) {
+void stn_transfer_with_device(stn_context *context, stn_direction direction, const stn_field *inner,
+                              const stn_field *outer, const int64_t *const *order) {
     if (stn_element_count(inner) == 0 || context->status != STN_OK)
         return;
     context->counts.passes++;

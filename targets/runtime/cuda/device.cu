@@ -44,12 +44,8 @@ int stn_context_set_stream(stn_context *context, void *stream) {
     return STN_OK;
 }
 
-int stn_kernel_memory(void) {
-    return STN_DEVICE;
-}
-
 // A wrong pointer would otherwise end in a fault that spoils the process's whole CUDA context.
-int stn_check_memory(stn_context *context, const stn_field *view, const char *name) {
+static int stn_check_device_memory(stn_context *context, const stn_field *view, const char *name) {
     cudaPointerAttributes attributes;
     if (view->memory == STN_HOST)
         return STN_OK;
@@ -136,7 +132,7 @@ static void stn_restore_device(stn_context *context) {
         stn_check_cuda(context, cudaSetDevice(context->device->callers_ordinal), "select a GPU");
 }
 
-int stn_enter_processor(stn_context *context, const stn_kernel_info *kernel) {
+static int stn_enter_device(stn_context *context, const stn_kernel_info *kernel) {
     stn_device *device = stn_device_of(context);
     if (!device || stn_check_cuda(context, cudaGetDevice(&device->callers_ordinal), "find a GPU"))
         return context->status;
@@ -148,7 +144,7 @@ int stn_enter_processor(stn_context *context, const stn_kernel_info *kernel) {
     return context->status;
 }
 
-void stn_leave_processor(stn_context *context) {
+static void stn_leave_device(stn_context *context) {
     stn_device *device = context->device;
     context->depth = 0;
     stn_wait(context);
@@ -162,7 +158,7 @@ void stn_leave_processor(stn_context *context) {
     stn_restore_device(context);
 }
 
-void stn_free_processor(stn_context *context) {
+static void stn_close_device(stn_context *context) {
     stn_device *device = context->device;
     if (!device)
         return;
@@ -240,3 +236,8 @@ void *stn_device_scratch(stn_context *context, int slot, int64_t bytes) {
         cudaMemsetAsync(memory->data, 0, (size_t)memory->capacity, context->device->stream);
     return stn_check_cuda(context, error, "write to the GPU") ? NULL : memory->data;
 }
+
+static const stn_processor stn_gpu = {
+    STN_DEVICE,       stn_check_device_memory,  stn_allocate_block,
+    stn_free_block,   stn_transfer_with_device, stn_enter_device,
+    stn_leave_device, stn_close_device};

@@ -58,6 +58,14 @@ STN_INTERNAL int stn_fetch_result(stn_context *context, int slot, stn_scalar *va
 // as it grows. Returns NULL, with the failure recorded, if there is none.
 STN_INTERNAL void *stn_device_scratch(stn_context *context, int slot, int64_t bytes);
 
+STN_INTERNAL bool stn_allocate_block(stn_allocation *memory, int64_t capacity);
+STN_INTERNAL void stn_free_block(stn_allocation *memory);
+
+// copy.cu; see stn_processor.
+STN_INTERNAL void stn_transfer_with_device(stn_context *context, stn_direction direction,
+                                           const stn_field *inner, const stn_field *outer,
+                                           const int64_t *const *order);
+
 // spaces.cu. Copies those of the kernel's spaces that have changed.
 STN_INTERNAL int stn_send_spaces(stn_context *context, const stn_kernel_info *kernel);
 
