@@ -46,9 +46,9 @@ def test_compiled_programs_agree_with_the_interpreter(stnc: Tool, tmp_path: Path
     [
         ("mesh", "--cc=", "s/ in reverse / in /", "expected"),
         ("subset", "--cc=", "s/ in reverse Wet/ in Wet/", "expected"),
-        # A sum whose order is free is wrong, or is right but depends on the threads.
+        # A sum whose order is free is wrong, or is within its slack but depends on the threads.
         ("mesh", "--cc=", "s/= sum(term/= 1.01 * sum(term/", "expected"),
-        ("mesh", "--threads=[2-4]", "s/= sum(term/= (1 + 2e-16) * sum(term/", "serial"),
+        ("mesh", "--threads=[2-4]", "s/then inf else/& 1.01 */", "serial"),
     ],
 )
 def test_a_planted_difference_is_found(

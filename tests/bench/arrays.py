@@ -1,5 +1,6 @@
 """The arrays that contenders work on, and the comparison of their results."""
 
+import ctypes
 import math
 import mmap
 from collections.abc import Iterator
@@ -23,6 +24,13 @@ def aligned_copy(array: Array) -> Array:
     copy = memory[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
     copy[...] = array
     return copy
+
+
+def c_argument(array: Array, is_output: bool = False) -> object:
+    """A scalar that is only read goes by value. A pointer keeps its array alive."""
+    if array.ndim or is_output:
+        return array.ctypes.data_as(ctypes.c_void_p)
+    return np.ctypeslib.as_ctypes_type(array.dtype)(array.item())
 
 
 def shared_like(array: Array) -> Array:

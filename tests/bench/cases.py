@@ -1,8 +1,9 @@
 """What is timed: each kernel, at its size in each regime."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -23,20 +24,16 @@ class Sizes:
     cache: Shape | None
 
 
-@dataclass(frozen=True)
-class Case:
+class Kernel:
+    """What the cases on grids share with the sparse ones."""
+
     name: str
     target: str  # PROGRAM:KERNEL
-    make_arguments: Callable[[inputs.Random, Shape, int], Values]
-    sizes: Sizes
-    steps: int
-    # What one step must read and write, if it touches each field once.
-    bytes_per_point: int
     # The inout and out parameters, each in order.
-    updated: tuple[str, ...] = ()
-    outputs: tuple[str, ...] = ()
+    updated: tuple[str, ...]
+    outputs: tuple[str, ...]
     # Of a result's largest magnitude. Contenders associate and contract as they like.
-    tolerance: float = 1e-4
+    tolerance: float
 
     @property
     def program(self) -> str:
@@ -49,6 +46,40 @@ class Case:
     @property
     def results(self) -> tuple[str, ...]:
         return self.updated + self.outputs
+
+
+class Task(Protocol):
+    """A kernel and its input, on a grid or not."""
+
+    @property
+    def case(self) -> Kernel: ...
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def points(self) -> int:
+        """The work of one call."""
+
+    @property
+    def spaces(self) -> Mapping[str, object]:
+        """The maps and sparse spaces to bind."""
+
+    def make_arguments(self) -> Values: ...
+
+
+@dataclass(frozen=True)
+class Case(Kernel):
+    name: str
+    target: str
+    make_arguments: Callable[[inputs.Random, Shape, int], Values]
+    sizes: Sizes
+    steps: int
+    # What one step must read and write, if it touches each field once.
+    bytes_per_point: int
+    updated: tuple[str, ...] = ()
+    outputs: tuple[str, ...] = ()
+    tolerance: float = 1e-4
 
     def problem(self, regime: str) -> "Problem | None":
         if regime == "cache":
@@ -63,6 +94,14 @@ class Problem:
     case: Case
     shape: Shape
     steps: int
+
+    @property
+    def name(self) -> str:
+        return self.case.name
+
+    @property
+    def spaces(self) -> Mapping[str, object]:
+        return {}
 
     @property
     def points(self) -> int:
@@ -84,6 +123,7 @@ _BLOCK = Sizes((512, 512, 512), (509, 511, 515), (48, 48, 48))
 _EARTH = Sizes((384, 384, 384), (381, 383, 387), (48, 48, 48))
 _ROOM = Sizes((320, 320, 320), (317, 319, 323), (48, 48, 48))
 _AIR = Sizes((80, 512, 512), (79, 511, 515), (24, 128, 128))
+_LINE = Sizes((2**24,), (2**24 + 7,), (30_000,))
 _SMALL_AIR = Sizes((60, 256, 256), (59, 255, 259), None)
 
 _WAVE = ("u", "previous")
@@ -123,5 +163,14 @@ CASES = (
          (), _F64),
     Case("shock", "shock:burgers", inputs.shock, _PLANE_F64, 8, 16, ("u",), ("steps", "below"),
          _F64),
+)
+
+# Other radii, shapes, types and rules. They run only when they are named.
+UNUSUAL = (
+    Case("box", "unusual:box", inputs.smoothing_f64, _PLANE_F64, 32, 16, ("u",), (), _F64),
+    Case("cube", "unusual:cube", inputs.smoothing, _ROOM, 32, 8, ("u",)),
+    Case("upwind", "unusual:upwind", inputs.smoothing_f64, _LINE, 32, 16, ("u",), (), _F64),
+    Case("erode", "unusual:erode", inputs.erosion, _IMAGE, 16, 4, ("u",), (), 0),
+    Case("dirichlet", "unusual:dirichlet", inputs.smoothing, _PLANE, 32, 8, ("u",)),
 )
 # fmt: on

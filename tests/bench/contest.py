@@ -1,25 +1,30 @@
 """Runs stnc and its peers on one problem, and holds their results against stnc's."""
 
 import importlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Generic, TypeVar
 
 from bench import library
 from bench.arrays import Values, has_denormals, relative_error, shared_like
-from bench.cases import Problem
-from bench.peers import PEERS
-from bench.timing import ProcessError, Variant, best_seconds, in_own_process
+from bench.cases import Task
+from bench.peers import PEERS, Peer
+from bench.timing import LEAST_SECONDS, ProcessError, Variant, best_seconds, in_own_process, seconds
 
 STNC = "stnc"
 
+T = TypeVar("T", bound=Task, covariant=True)
+
 
 @dataclass
-class Outcome:
-    problem: Problem
+class Outcome(Generic[T]):
+    problem: T
     # Points a second, for each contender that can express the problem and got it right.
     rates: dict[str, float] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
+    # stnc's bind, and what its first call takes beyond a later one.
+    setup_seconds: float = 0
 
     def speedup(self, peers: Iterable[str]) -> float | None:
         """stnc's rate over that of the best of these peers."""
@@ -33,7 +38,7 @@ def solve(variant: Variant) -> Values:
     return variant.results()
 
 
-def disagreements(problem: Problem, found: Values, expected: Values) -> list[str]:
+def disagreements(problem: Task, found: Values, expected: Values) -> list[str]:
     errors = {name: relative_error(found[name], expected[name]) for name in expected}
     return [
         f"'{name}' differs from stnc's by {error:.1e}"
@@ -42,44 +47,59 @@ def disagreements(problem: Problem, found: Values, expected: Values) -> list[str
     ]
 
 
-# A contender's times, of which it has none if it cannot express the problem, and its faults.
-_Report = tuple[list[float], list[str]]
+@dataclass
+class _Report:
+    # A contender has none if it cannot express the problem.
+    times: list[float] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    setup_seconds: float = 0
 
 
-def _run_stnc(problem: Problem, arguments: Values, expected: Values) -> _Report:
+def _first_run(variant: Variant) -> float:
+    variant.load()
+    return seconds(variant.run)
+
+
+def _run_stnc(problem: Task, arguments: Values, expected: Values) -> _Report:
     variant = library.prepare(problem, arguments)
-    for name, result in solve(variant).items():
+    first = _first_run(variant)
+    for name, result in variant.results().items():
         expected[name][...] = result
     faults = [f"'{name}' holds denormals" for name in expected if has_denormals(expected[name])]
-    return [best_seconds(variant.run, variant.load)], faults
+    best = best_seconds(variant.run, variant.load)
+    return _Report([best], faults, variant.bind_seconds + max(first - best, 0))
 
 
-def _run_peer(peer: str, problem: Problem, arguments: Values, expected: Values) -> _Report:
+def _run_peer(peer: Peer, problem: Task, arguments: Values, expected: Values) -> _Report:
     times = []
-    for variant in importlib.import_module(PEERS[peer].module).prepare(problem, arguments):
+    for variant in importlib.import_module(peer.module).prepare(problem, arguments):
         # The run that is checked is also the warm-up.
-        if faults := disagreements(problem, solve(variant), expected):
-            return [], faults
-        times.append(best_seconds(variant.run, variant.load))
-    return times, []
+        first = _first_run(variant)
+        if faults := disagreements(problem, variant.results(), expected):
+            return _Report(faults=faults)
+        is_enough = peer.starts_warm and first > LEAST_SECONDS
+        times.append(first if is_enough else best_seconds(variant.run, variant.load))
+    return _Report(times)
 
 
-def _enter(outcome: Outcome, contender: str, run: Callable[[], _Report]) -> None:
+def _enter(outcome: Outcome[T], contender: str, run: Callable[[], _Report]) -> _Report:
     try:
-        times, faults = in_own_process(run)
+        report = in_own_process(run)
     except ProcessError as error:
-        times, faults = [], [str(error)]
-    if times:
-        outcome.rates[contender] = outcome.problem.points / min(times)
-    outcome.faults += [f"{outcome.problem.case.name}, {contender}: {fault}" for fault in faults]
+        report = _Report(faults=[str(error)])
+    if report.times:
+        outcome.rates[contender] = outcome.problem.points / min(report.times)
+    outcome.faults += [f"{outcome.problem.name}, {contender}: {fault}" for fault in report.faults]
+    return report
 
 
-def hold(problem: Problem, peers: Sequence[str]) -> Outcome:
+def hold(problem: T, peers: Sequence[str], known: Mapping[str, Peer] = PEERS) -> Outcome[T]:
     arguments = problem.make_arguments()
     expected = {name: shared_like(arguments[name]) for name in problem.case.results}
     outcome = Outcome(problem)
-    _enter(outcome, STNC, partial(_run_stnc, problem, arguments, expected))
+    own = _enter(outcome, STNC, partial(_run_stnc, problem, arguments, expected))
+    outcome.setup_seconds = own.setup_seconds
     if STNC in outcome.rates:
         for peer in peers:
-            _enter(outcome, peer, partial(_run_peer, peer, problem, arguments, expected))
+            _enter(outcome, peer, partial(_run_peer, known[peer], problem, arguments, expected))
     return outcome

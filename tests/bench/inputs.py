@@ -10,35 +10,43 @@ from bench.arrays import Array, Shape, Values
 Random = np.random.Generator
 
 
-def _uniform(rng: Random, shape: Shape, dtype: str, low: float = 0, high: float = 1) -> Array:
+def uniform(rng: Random, shape: Shape, dtype: str, low: float = 0, high: float = 1) -> Array:
     field: Array = rng.random(shape, np.dtype(dtype))
     field *= high - low
     field += low
     return field
 
 
-def _scalars(dtype: str, **values: float) -> Values:
+def scalars(dtype: str, **values: float) -> Values:
     return {name: np.array(value, dtype) for name, value in values.items()}
 
 
 def smoothing(rng: Random, shape: Shape, steps: int) -> Values:
-    return {"u": _uniform(rng, shape, "f4"), **_scalars("i8", steps=steps)}
+    return {"u": uniform(rng, shape, "f4"), **scalars("i8", steps=steps)}
+
+
+def smoothing_f64(rng: Random, shape: Shape, steps: int) -> Values:
+    return {"u": uniform(rng, shape, "f8"), **scalars("i8", steps=steps)}
+
+
+def erosion(rng: Random, shape: Shape, steps: int) -> Values:
+    return {"u": rng.integers(-(2**15), 2**15, shape, np.int16), **scalars("i8", steps=steps)}
 
 
 def heat2d(rng: Random, shape: Shape, steps: int) -> Values:
     return {
-        "u": _uniform(rng, shape, "f4"),
-        **_scalars("f4", alpha=0.2),
-        **_scalars("i8", steps=steps),
+        "u": uniform(rng, shape, "f4"),
+        **scalars("f4", alpha=0.2),
+        **scalars("i8", steps=steps),
     }
 
 
 def wave3d(rng: Random, shape: Shape, steps: int) -> Values:
     return {
-        "u": _uniform(rng, shape, "f4"),
-        "previous": _uniform(rng, shape, "f4"),
-        "c": _uniform(rng, shape, "f4", 0.01, 0.1),
-        **_scalars("i8", steps=steps),
+        "u": uniform(rng, shape, "f4"),
+        "previous": uniform(rng, shape, "f4"),
+        "c": uniform(rng, shape, "f4", 0.01, 0.1),
+        **scalars("i8", steps=steps),
     }
 
 
@@ -47,10 +55,10 @@ def seismic(rng: Random, shape: Shape, steps: int) -> Values:
     sources, receivers = rng.integers(0, shape, (2, 256, 2), np.int32)
     receivers[::2] = sources[::2]
     return {
-        "c": _uniform(rng, shape, "f4", 0.2, 0.4),
-        "damping": _uniform(rng, shape, "f4", 0, 0.1),
+        "c": uniform(rng, shape, "f4", 0.2, 0.4),
+        "damping": uniform(rng, shape, "f4", 0, 0.1),
         "sources": sources,
-        "wavelet": _uniform(rng, (steps,), "f4", -1, 1),
+        "wavelet": uniform(rng, (steps,), "f4", -1, 1),
         "receivers": receivers,
         "traces": np.zeros((steps, len(receivers)), "f4"),
         "u": np.zeros(shape, "f4"),
@@ -59,62 +67,62 @@ def seismic(rng: Random, shape: Shape, steps: int) -> Values:
 
 def hotspot(rng: Random, shape: Shape, steps: int) -> Values:
     return {
-        "t": _uniform(rng, shape, "f4", 300, 340),
-        "power": _uniform(rng, shape, "f4"),
-        **_scalars("f4", cx=0.11, cy=0.07, cz=0.01, heating=0.5),
-        **_scalars("i8", steps=steps),
+        "t": uniform(rng, shape, "f4", 300, 340),
+        "power": uniform(rng, shape, "f4"),
+        **scalars("f4", cx=0.11, cy=0.07, cz=0.01, heating=0.5),
+        **scalars("i8", steps=steps),
     }
 
 
 def acoustic(rng: Random, shape: Shape, steps: int) -> Values:
     return {
-        "u": _uniform(rng, shape, "f4", -1, 1),
-        "previous": _uniform(rng, shape, "f4", -1, 1),
-        **_scalars("i8", steps=steps),
+        "u": uniform(rng, shape, "f4", -1, 1),
+        "previous": uniform(rng, shape, "f4", -1, 1),
+        **scalars("i8", steps=steps),
     }
 
 
 def gray_scott(rng: Random, shape: Shape, steps: int) -> Values:
     return {
-        "u": _uniform(rng, shape, "f4", 0.4, 1),
-        "v": _uniform(rng, shape, "f4", 0, 0.3),
-        **_scalars("f4", feed=0.035, kill=0.06),
-        **_scalars("i8", steps=steps),
+        "u": uniform(rng, shape, "f4", 0.4, 1),
+        "v": uniform(rng, shape, "f4", 0, 0.3),
+        **scalars("f4", feed=0.035, kill=0.06),
+        **scalars("i8", steps=steps),
     }
 
 
 def maxwell(rng: Random, shape: Shape, steps: int) -> Values:
     ny, nx = shape
     return {
-        "hz": _uniform(rng, shape, "f8"),
-        "ex": _uniform(rng, (ny + 1, nx), "f8"),
-        "ey": _uniform(rng, (ny, nx + 1), "f8"),
-        **_scalars("i8", steps=steps),
+        "hz": uniform(rng, shape, "f8"),
+        "ex": uniform(rng, (ny + 1, nx), "f8"),
+        "ey": uniform(rng, (ny, nx + 1), "f8"),
+        **scalars("i8", steps=steps),
     }
 
 
 def lattice_boltzmann(rng: Random, shape: Shape, steps: int) -> Values:
     at_rest = np.array([16, 4, 4, 4, 4, 1, 1, 1, 1], "f4").reshape(9, 1, 1) / 36
     return {
-        "f": at_rest * _uniform(rng, (9, *shape), "f4", 0.9, 1.1),
-        "solid": _uniform(rng, shape, "f4") < 0.1,
-        **_scalars("f4", omega=1.2),
-        **_scalars("i8", steps=steps),
+        "f": at_rest * uniform(rng, (9, *shape), "f4", 0.9, 1.1),
+        "solid": uniform(rng, shape, "f4") < 0.1,
+        **scalars("f4", omega=1.2),
+        **scalars("i8", steps=steps),
     }
 
 
 def life(rng: Random, shape: Shape, steps: int) -> Values:
     return {
         "cells": (rng.integers(0, 256, shape, np.uint8) < 90).view("u1"),
-        **_scalars("i8", generations=steps, population=0),
+        **scalars("i8", generations=steps, population=0),
     }
 
 
 def hdiff(rng: Random, shape: Shape, _steps: int) -> Values:
     nk, nj, ni = shape
     return {
-        "padded": _uniform(rng, (nk, nj + 4, ni + 4), "f8"),
-        "coefficient": _uniform(rng, shape, "f8"),
+        "padded": uniform(rng, (nk, nj + 4, ni + 4), "f8"),
+        "coefficient": uniform(rng, shape, "f8"),
         "result": np.zeros(shape),
     }
 
@@ -122,57 +130,57 @@ def hdiff(rng: Random, shape: Shape, _steps: int) -> Values:
 def vadv(rng: Random, shape: Shape, _steps: int) -> Values:
     nk, nj, ni = shape
     return {
-        **{name: _uniform(rng, shape, "f8") for name in ("tendency", "u_stage", "u", "slow")},
-        "w": _uniform(rng, (nk, nj, ni + 1), "f8", -0.05, 0.05),
-        **_scalars("f8", rate=0.15),
+        **{name: uniform(rng, shape, "f8") for name in ("tendency", "u_stage", "u", "slow")},
+        "w": uniform(rng, (nk, nj, ni + 1), "f8", -0.05, 0.05),
+        **scalars("f8", rate=0.15),
     }
 
 
 def srad(rng: Random, shape: Shape, steps: int) -> Values:
     return {
-        "image": _uniform(rng, shape, "f4", 1, 3),
-        **_scalars("f4", lambda_=0.5),
-        **_scalars("i8", steps=steps),
+        "image": uniform(rng, shape, "f4", 1, 3),
+        **scalars("f4", lambda_=0.5),
+        **scalars("i8", steps=steps),
     }
 
 
 def pooling(rng: Random, shape: Shape, _steps: int) -> Values:
     return {
-        "image": _uniform(rng, shape, "f4", -2, -1),
+        "image": uniform(rng, shape, "f4", -2, -1),
         "peaks": np.zeros([(n + 1) // 2 for n in shape], "f4"),
-        **_scalars("f4", peak=0),
+        **scalars("f4", peak=0),
     }
 
 
 def multigrid(rng: Random, shape: Shape, steps: int) -> Values:
     return {
         "u": np.zeros(shape),
-        "f": _uniform(rng, shape, "f8", -1, 1),
-        **_scalars("i8", cycles=steps),
-        **_scalars("f8", residual=0),
+        "f": uniform(rng, shape, "f8", -1, 1),
+        **scalars("i8", cycles=steps),
+        **scalars("f8", residual=0),
     }
 
 
 def seidel(rng: Random, shape: Shape, steps: int) -> Values:
-    return {"a": _uniform(rng, shape, "f8"), **_scalars("i8", steps=steps)}
+    return {"a": uniform(rng, shape, "f8"), **scalars("i8", steps=steps)}
 
 
 def geodesic(rng: Random, shape: Shape, steps: int) -> Values:
     return {
-        "mass": _uniform(rng, shape, "f8", 1, 2),
-        "polar_mass": _uniform(rng, (2,), "f8", 1, 2),
-        "chi": _uniform(rng, shape, "f8"),
-        "polar_chi": _uniform(rng, (2,), "f8"),
-        **_scalars("f8", dt=0.01),
-        **_scalars("i8", steps=steps),
+        "mass": uniform(rng, shape, "f8", 1, 2),
+        "polar_mass": uniform(rng, (2,), "f8", 1, 2),
+        "chi": uniform(rng, shape, "f8"),
+        "polar_chi": uniform(rng, (2,), "f8"),
+        **scalars("f8", dt=0.01),
+        **scalars("i8", steps=steps),
     }
 
 
 def shock(rng: Random, shape: Shape, steps: int) -> Values:
     # The top speed stays near 1, so a step lasts 0.4 and the end falls inside the last one.
     return {
-        "u": _uniform(rng, shape, "f8", 0.5, 1),
-        **_scalars("f8", end=0.4 * (steps - 0.5)),
-        **_scalars("i8", steps=0),
+        "u": uniform(rng, shape, "f8", 0.5, 1),
+        **scalars("f8", end=0.4 * (steps - 0.5)),
+        **scalars("i8", steps=0),
         "below": np.zeros(shape),
     }

@@ -1,6 +1,8 @@
 """stnc as a contender: a call of the built library on the caller's plain arrays."""
 
 import importlib.util
+import time
+from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
 
@@ -8,7 +10,7 @@ import numpy as np
 
 from bench import toolchain
 from bench.arrays import Values, aligned_copy
-from bench.cases import Problem
+from bench.cases import Kernel, Task
 from bench.timing import Variant
 
 
@@ -20,10 +22,15 @@ def import_built(folder: Path, program: str) -> ModuleType:
     return module
 
 
-def prepare(problem: Problem, arguments: Values) -> Variant:
-    case = problem.case
+def prepare(problem: Task, arguments: Values) -> Variant:
+    return prepare_call(problem.case, problem.spaces, arguments)
+
+
+def prepare_call(case: Kernel, spaces: Mapping[str, object], arguments: Values) -> Variant:
     module = import_built(toolchain.build_program(case.program), case.program)
-    kernel = getattr(module.Context(), case.kernel)
+    start = time.perf_counter()
+    kernel = getattr(module.Context(**spaces), case.kernel)
+    bind_seconds = time.perf_counter() - start
     fields = {name: aligned_copy(value) for name, value in arguments.items() if value.ndim}
     scalars = {
         name: value.item()
@@ -46,4 +53,4 @@ def prepare(problem: Problem, arguments: Values) -> Variant:
         outputs = {name: np.asarray(values[place]) for place, name in enumerate(case.outputs)}
         return {name: fields[name] for name in case.updated} | outputs
 
-    return Variant(load, run, results)
+    return Variant(load, run, results, bind_seconds)

@@ -1,9 +1,10 @@
 """The results as Markdown."""
 
 import statistics
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from bench.cases import STEPPED
+from bench.cases import STEPPED, Kernel, Problem, Task
 from bench.contest import STNC, Outcome
 from bench.machine import Limits
 from bench.peers import PEERS
@@ -31,25 +32,25 @@ def limits_line(limits: Limits) -> str:
     )
 
 
-def _number(value: float | None, unit: float = 1) -> str:
+def number(value: float | None, unit: float = 1) -> str:
     return "-" if value is None else f"{value / unit:.2f}"
 
 
-def _row(outcome: Outcome, peers: Sequence[str], limits: Limits) -> list[str]:
+def _row(outcome: Outcome[Problem], peers: Sequence[str], limits: Limits) -> list[str]:
     problem = outcome.problem
     bound = limits.bytes_per_second / problem.case.bytes_per_point
     return [
         problem.case.name,
         " x ".join(map(str, problem.shape)),
         str(problem.steps),
-        *(_number(outcome.rates.get(contender), GIGA) for contender in (STNC, *peers)),
-        _number(outcome.speedup(["c"])),
-        _number(outcome.speedup(peers)),
+        *(number(outcome.rates.get(contender), GIGA) for contender in (STNC, *peers)),
+        number(outcome.speedup(["c"])),
+        number(outcome.speedup(peers)),
         f"{outcome.rates[STNC] / bound:.0%}",
     ]
 
 
-def rates_table(outcomes: Sequence[Outcome], peers: Sequence[str], limits: Limits) -> str:
+def rates_table(outcomes: Sequence[Outcome[Problem]], peers: Sequence[str], limits: Limits) -> str:
     titles = [PEERS[peer].title for peer in peers]
     header = ["Case", "Grid", "Steps", STNC, *titles, "÷ plain C", "÷ best peer", "Of bound"]
     legend = (
@@ -59,14 +60,19 @@ def rates_table(outcomes: Sequence[Outcome], peers: Sequence[str], limits: Limit
     return f"{table(header, (_row(outcome, peers, limits) for outcome in outcomes))}\n\n{legend}"
 
 
-def mean_lines(outcomes: Sequence[Outcome], peers: Sequence[str]) -> Iterable[str]:
-    stepped = [outcome for outcome in outcomes if outcome.problem.case in STEPPED]
+def mean_lines(
+    outcomes: Sequence[Outcome[Task]], peers: Sequence[str], cases: Sequence[Kernel] = STEPPED
+) -> Iterable[str]:
+    """A case counts once, however many inputs it has."""
     for title, rivals in (("plain C", ["c"]), ("the best peer", peers)):
-        ratios = [ratio for outcome in stepped if (ratio := outcome.speedup(rivals))]
+        ratios = defaultdict(list)
+        for outcome in outcomes:
+            if outcome.problem.case in cases and (ratio := outcome.speedup(rivals)):
+                ratios[outcome.problem.case.name].append(ratio)
         if len(ratios) > 1:
+            mean = statistics.geometric_mean(map(statistics.geometric_mean, ratios.values()))
             yield (
-                f"- Over {len(ratios)} of the {len(STEPPED)} cases from {STEPPED[0].name} to "
-                f"{STEPPED[-1].name}, the geometric mean is "
-                f"{statistics.geometric_mean(ratios):.2f} times {title}, and the least "
-                f"{min(ratios):.2f}."
+                f"- Over {len(ratios)} of the {len(cases)} cases from {cases[0].name} to "
+                f"{cases[-1].name}, the geometric mean is {mean:.2f} times {title}, and the least "
+                f"{min(map(min, ratios.values())):.2f}."
             )

@@ -22,6 +22,8 @@ class Variant:
     load: Callable[[], object]
     run: Callable[[], object]
     results: Callable[[], Values]
+    # What it took to hand over the maps and sparse spaces.
+    bind_seconds: float = 0
 
 
 class ProcessError(Exception):

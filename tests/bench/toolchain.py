@@ -17,6 +17,8 @@ BUILD = BENCH / "build"
 CC = shlex.split(os.environ.get("CC", "cc"))
 ON_X86 = os.uname().machine == "x86_64"
 C_FLAGS = ("-O3", "-march=native" if ON_X86 else "-mcpu=native", "-fopenmp")
+# gcc keeps to 256 bits on most processors that have 512, and either may be faster.
+VECTOR_WIDTHS = [(), ("-mprefer-vector-width=512",)] if ON_X86 else [()]
 
 
 class ToolError(Exception):
@@ -48,7 +50,7 @@ def _native_macros() -> bytes:
     return run_tool(*CC, *C_FLAGS, "-dM", "-E", "-x", "c", os.devnull).encode()
 
 
-def _cached(name: str, sources: Sequence[Path], flags: Sequence[str] = ()) -> Path:
+def cached(name: str, sources: Sequence[Path], flags: Sequence[str] = ()) -> Path:
     """A path that changes with the sources, the flags, the C compiler and the processor."""
     parts = [_native_macros(), *map(str.encode, flags), *map(Path.read_bytes, sources)]
     folder = BUILD / "cache"
@@ -59,7 +61,7 @@ def _cached(name: str, sources: Sequence[Path], flags: Sequence[str] = ()) -> Pa
 def build_program(program: str) -> Path:
     """The folder that `stnc build` fills, with default options."""
     source = program_path(program)
-    folder = _cached(program, [source, stnc()])
+    folder = cached(program, [source, stnc()])
     if not (folder / f"lib{program}.so").exists():
         run_tool(stnc(), "build", source, "-o", folder)
     return folder
@@ -67,7 +69,7 @@ def build_program(program: str) -> Path:
 
 def load_c(source: Path, *extra_flags: str) -> ctypes.CDLL:
     flags = (*C_FLAGS, *extra_flags, "-shared", "-fPIC")
-    library = _cached(source.stem, [source, *sorted(source.parent.glob("*.h"))], flags)
+    library = cached(source.stem, [source, *sorted(source.parent.glob("*.h"))], flags)
     if not library.exists():
         run_tool(*CC, *flags, source, "-o", library, "-lm")
     return ctypes.CDLL(str(library))

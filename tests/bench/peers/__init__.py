@@ -14,6 +14,8 @@ class Peer:
     # Imported only in the peer's own process.
     module: str
     package: str | None = None
+    # Its first run is as fast as any, so a long one is not repeated.
+    starts_warm: bool = False
 
 
 PEERS = {
@@ -21,3 +23,12 @@ PEERS = {
     "devito": Peer("Devito", "bench.peers.with_devito", "devito"),
     "halide": Peer("Halide", "bench.peers.with_halide", "halide"),
 }
+
+SPARSE_PEERS = {
+    "c": Peer("plain C", "bench.sparse.peers.plain_c"),
+    "scipy": Peer("SciPy", "bench.sparse.peers.with_scipy", starts_warm=True),
+    "mkl": Peer("MKL", "bench.sparse.peers.with_mkl", "mkl"),
+    "dense": Peer("dense stnc", "bench.sparse.peers.dense"),
+}
+
+TITLES = {name: peer.title for name, peer in (PEERS | SPARSE_PEERS).items()}

@@ -10,14 +10,11 @@ from typing import Literal
 import numpy as np
 
 from bench import toolchain
-from bench.arrays import Array, Shape, Values, aligned_copy
+from bench.arrays import Array, Shape, Values, aligned_copy, c_argument
 from bench.cases import Problem
 from bench.timing import Variant
 
 _SOURCES = Path(__file__).parent / "c"
-
-# gcc keeps to 256 bits on most processors that have 512, and either may be faster.
-_EXTRA_FLAGS = [(), ("-mprefer-vector-width=512",)] if toolchain.ON_X86 else [()]
 
 
 @dataclass(frozen=True)
@@ -27,7 +24,7 @@ class _Layout:
     # These fields get ghost cells on their last axes, filled by this rule of `np.pad`.
     padded: tuple[str, ...] = ()
     halo: Shape = ()
-    rule: Literal["constant", "edge", "wrap"] = "constant"
+    rule: Literal["constant", "edge", "wrap", "reflect", "symmetric"] = "constant"
     # Buffers that trade places at each step. One that is no argument starts as its partner.
     swapped: dict[str, str] = field(default_factory=dict)
     # Zeroed work buffers, each as large as the first argument.
@@ -75,6 +72,11 @@ _LAYOUTS = {
     "seidel:relax": _Layout(),
     "geodesic:advect": _Layout(("mass", "chi"), (1, 1), swapped={"mass": "next"}),
     "shock:burgers": _Layout(),
+    "unusual:box": _Layout(("u",), (2, 2), "reflect", {"u": "next"}),
+    "unusual:cube": _Layout(("u",), (1, 1, 1), "wrap", {"u": "next"}),
+    "unusual:upwind": _Layout(("u",), (2,), "wrap", {"u": "next"}),
+    "unusual:erode": _Layout(("u",), (2, 2), "symmetric", {"u": "next"}),
+    "unusual:dirichlet": _Layout(("u",), (1, 1), swapped={"u": "next"}),
 }
 
 
@@ -94,10 +96,7 @@ class _Buffers:
         counts = [len(self.buffers[name]) for name in self.layout.counted]
         yield from map(ctypes.c_long, (*self.problem.shape, *counts))
         for name, buffer in self.buffers.items():
-            if buffer.ndim or name in self.problem.case.outputs:
-                yield ctypes.c_void_p(buffer.ctypes.data)
-            else:
-                yield np.ctypeslib.as_ctypes_type(buffer.dtype)(buffer.item())
+            yield c_argument(buffer, name in self.problem.case.outputs)
 
     def load(self) -> None:
         case, swapped = self.problem.case, self.layout.swapped
@@ -114,7 +113,7 @@ class _Buffers:
 
 def prepare(problem: Problem, arguments: Values) -> Iterator[Variant]:
     buffers = _Buffers(problem, arguments)
-    for flags in _EXTRA_FLAGS:
+    for flags in toolchain.VECTOR_WIDTHS:
         library = toolchain.load_c(_SOURCES / f"{problem.case.program}.c", *flags)
         run = partial(library[problem.case.kernel], *buffers.c_arguments())
         yield Variant(buffers.load, run, buffers.results)

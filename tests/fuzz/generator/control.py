@@ -74,7 +74,7 @@ def time_loop(scope: Scope) -> Made:
     inner = replace(scope, counters=(*scope.counters, counter), step=counter)
     declarations, inner, advances = carried.draw_scalars(inner)
     length = scope.dice.weighted({1: 3, 2: 4, 3: 3, 4: 1, 6: 0.3})
-    makers = [partial(sequence, count=length), *advances]
+    makers: list[Maker] = [partial(sequence, count=length), *advances]
     makers += [make for make, likelihood in EXTRAS.items() if scope.dice.chance(likelihood)]
     scope.dice.shuffle(makers)
     body, inner = in_turn(inner, makers)

@@ -24,7 +24,7 @@ def assignment(scope: Scope) -> Made:
     value = update(inner, target)
     # A guard could hold at just the sizes that lack a fixed index, which is a compile error.
     is_guarded = scope.dice.chance(0.2) and all(stretch.range for stretch in stretches)
-    guard = optional(" where {}", condition(inner)) if is_guarded else ""
+    guard: Text = optional(" where {}", condition(inner)) if is_guarded else ""
     subscripts = domains.target_subscripts(stretches, value)
     sign = assignment_sign(scope, target)
     return line(f"{target.name}[{component}{{}}] {sign} {{}}{{}}", subscripts, value, guard), scope

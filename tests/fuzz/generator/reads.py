@@ -16,7 +16,7 @@ def read(scope: Scope, field: Field, forced: dict[int, Offset] | None = None) ->
         offset = (forced or {}).get(a) or (
             NO_OFFSET if is_centred else _draw_offset(scope, field, a)
         )
-        shift = optional(offset.text) if offset.text else ""
+        shift: Text = optional(offset.text) if offset.text else ""
         subscripts.append(node(Kind.PART, scope.point[a].text + "{}", shift))
         guards += _guards(scope, field, a, offset)
     kind = kind_of(field.type)

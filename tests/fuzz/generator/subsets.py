@@ -41,7 +41,7 @@ def assignment(scope: Scope) -> Made:
     # An index may be bare only if it is used again.
     element = domains.element(inner, target)
     value = blend(scope, kind_of(target.type), [element, update(inner, target)])
-    guard = optional(" where {}", condition(inner)) if scope.dice.chance(0.2) else ""
+    guard: Text = optional(" where {}", condition(inner)) if scope.dice.chance(0.2) else ""
     return line(f"{element} {assignment_sign(scope, target)} {{}}{{}}", value, guard), scope
 
 

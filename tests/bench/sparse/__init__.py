@@ -1,0 +1,1 @@
+"""The cases on sparse spaces and meshes."""
