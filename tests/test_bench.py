@@ -23,9 +23,10 @@ def tiny(case: Case, steps: int) -> Problem:
 
 
 @pytest.fixture(autouse=True)
-def own_tools(stnc: Tool, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+def own_tools(stnc: Tool, tmp_path_factory, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("STNC", str(stnc.path))
-    monkeypatch.setattr(toolchain, "BUILD", tmp_path)
+    # The kernels of one program share its build.
+    monkeypatch.setattr(toolchain, "BUILD", tmp_path_factory.getbasetemp() / "bench")
 
 
 @pytest.mark.parametrize("target", sorted(KERNELS))

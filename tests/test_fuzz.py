@@ -59,6 +59,11 @@ def test_a_planted_difference_is_found(
     assert f"as in the {baseline} run" in fuzz(faulty, tmp_path, *arguments, status=1)
 
 
+def test_another_order_of_sums_and_scatters_is_no_fault(stnc: Tool, tmp_path: Path) -> None:
+    edit = r"s/\(for\|forall\) \([a-z][0-9]*\|([^)]*)\) in /&reverse /g"
+    fuzz(altering(stnc, tmp_path, "--cc=", edit), tmp_path, "--programs=50", "--families=mesh")
+
+
 def test_a_planted_difference_is_found_and_shrunk(stnc: Tool, tmp_path: Path) -> None:
     faulty = altering(stnc, tmp_path, "--cc=", "s/sqrt(/(/g")
     output = fuzz(faulty, tmp_path, "--programs=40", "--families=grid", "--jobs=1", status=1)

@@ -194,6 +194,9 @@ def _accumulations(site: Site, target: Field, sink: Field) -> Text:
         row = f"{_peer(site, target).name}[{dice.choice(sources).subscripts}, :]"
         amount = node(Kind.PART, f"{{}} + {row}", amount)
     signs = dice.weighted({("+=", "-="): 6, ("+=",): 3, ("min=",): 1, ("max=",): 1})
+    if target.type not in FLOATS and signs[0] != "+=":
+        # If a store dropped high bits, the least or greatest would depend on the order.
+        amount = node(Kind.PART, f"{target.type}({{}})", amount)
     writes = []
     for place in dice.sample(places, min(len(places), dice.randint(1, 3))):
         element = f"{sink.name}[{place.subscripts}, :]" if is_slice else site.element(sink, place)
