@@ -46,9 +46,9 @@ def test_compiled_programs_agree_with_the_interpreter(stnc: Tool, tmp_path: Path
     [
         ("mesh", "--cc=", "s/ in reverse / in /", "expected"),
         ("subset", "--cc=", "s/ in reverse Wet/ in Wet/", "expected"),
-        # A sum whose order is free is wrong, or is right but depends on the threads.
+        # A sum whose order is free is wrong, or is within its slack but depends on the threads.
         ("mesh", "--cc=", "s/= sum(term/= 1.01 * sum(term/", "expected"),
-        ("mesh", "--threads=[2-4]", "s/= sum(term/= (1 + 2e-16) * sum(term/", "serial"),
+        ("mesh", "--threads=[2-4]", "s/then inf else/& 1.01 */", "serial"),
     ],
 )
 def test_a_planted_difference_is_found(
@@ -57,6 +57,11 @@ def test_a_planted_difference_is_found(
     faulty = altering(stnc, tmp_path, option, edit)
     arguments = ["--families", family, "--programs=40", "--shrink-seconds=0"]
     assert f"as in the {baseline} run" in fuzz(faulty, tmp_path, *arguments, status=1)
+
+
+def test_another_order_of_sums_and_scatters_is_no_fault(stnc: Tool, tmp_path: Path) -> None:
+    edit = r"s/\(for\|forall\) \([a-z][0-9]*\|([^)]*)\) in /&reverse /g"
+    fuzz(altering(stnc, tmp_path, "--cc=", edit), tmp_path, "--programs=50", "--families=mesh")
 
 
 def test_a_planted_difference_is_found_and_shrunk(stnc: Tool, tmp_path: Path) -> None:
