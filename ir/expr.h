@@ -10,10 +10,12 @@
 #include "lang/source.h"
 
 typedef struct Expr Expr;
+typedef struct Mesh Mesh;
 typedef struct Program Program;
 typedef struct Space Space;
 typedef struct Stmt Stmt;
 typedef struct Symbol Symbol;
+typedef struct Table Table;
 
 typedef LIST(Expr *) Exprs;
 typedef LIST(Stmt *) Block;
@@ -52,6 +54,7 @@ struct Symbol {
     Range range;         // index, counter; for a value, optional bounds
     Symbol *set;         // index, map entries: the size of the set that they are elements of
     Space *space;        // entries, points
+    const Table *table;  // value: an inspector's; index: what makes its values independent
     const Number *data;  // table, in row-major order
     int home;            // value: 1 + the parameter whose variable it is a value of, or 0
     bool is_argument;    // value: a kernel's parameter

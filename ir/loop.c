@@ -1,5 +1,7 @@
 #include "ir/loop.h"
 
+#include "ir/mesh.h"
+
 // A guess at the length of a loop whose range is not known beforehand.
 enum { INNER_LOOP_WEIGHT = 8 };
 
@@ -38,7 +40,9 @@ static void measure_box(Arena *arena, Nest *nest, Block block) {
         EACH (index, loop->indices) {
             bool is_known = range_is_fixed(index) && !loop_is_left_early(loop);
             if (is_known)
-                PUSH(arena, nest->box, range_size(&index->range));
+                PUSH(arena, nest->box,
+                     index->table && index->table->work ? index->table->work
+                                                        : range_size(&index->range));
             nest->has_inner_loops |= !is_known;
         }
         measure_box(arena, nest, loop->body);

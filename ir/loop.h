@@ -33,6 +33,13 @@ static inline const Scatter *find_scatter(const Launch *launch, const Symbol *ce
     return NULL;
 }
 
+// A nest in the tiles of a loop on a mesh.
+typedef struct {
+    const Mesh *mesh;
+    int set;           // whose chunks it runs over, or -1 if it runs over their numbers
+    int reads, writes; // how many relations away from its own chunk
+} Placement;
+
 // The statements of a stage as plain loops.
 typedef struct {
     Block statements;
@@ -46,6 +53,9 @@ typedef struct {
     Expr *counts[2];
     Symbol *chunk[4];
     int skew;
+    Symbol *split,
+        *split_set; // the index that is cut into chunks, and the set that it ran over, if any
+    Placement *placement;
     bool splits_rows; // a chunk is a piece of a contiguous row
     Totals totals;
     Launch *launch; // if it runs on a GPU
@@ -65,11 +75,12 @@ typedef enum {
     ACTION_RELEASE,  // target
     ACTION_NEST,     // nest
     ACTION_TILED,    // chain
-    ACTION_LOOP,     // target (the counter), value (the count, or NULL), body
+    ACTION_LOOP,     // node, target (the counter), value (the count, or NULL), body
     ACTION_IF,       // value, body, otherwise
     ACTION_BREAK,
     ACTION_CALL, // node's callee and sizes; takes the references of `arguments`, and sets `results`
-    ACTION_CHECK, // node's condition and message
+    ACTION_CHECK,   // node's condition and message
+    ACTION_INSPECT, // results
 } ActionKind;
 
 struct Action {

@@ -7,6 +7,7 @@ ir_lib = static_library(
     'intern.c',
     'linear.c',
     'loop.c',
+    'mesh.c',
     'print_expr.c',
     'print_loop.c',
     'print_stage.c',

@@ -1,6 +1,8 @@
 // The printer's part for the loop IR.
 #include "ir/print.h"
 
+#include "ir/mesh.h"
+
 static const char *show_layer(Printer *printer, const Chain *chain, int layer) {
     return layer < 0
                ? "-"
@@ -117,6 +119,10 @@ static void print_action(Printer *printer, Action *action) {
                    show_exprs(printer, exprs_of(printer->arena, action->results)),
                    action->node->callee->name,
                    show_exprs(printer, exprs_of(printer->arena, action->arguments)));
+        break;
+    case ACTION_INSPECT:
+        print_line(printer, "%s = inspect %s", show_symbol(action->results.items[0]),
+                   table_text(printer->arena, action->results.items[0]->table));
         break;
     case ACTION_CHECK:
         print_line(printer, "check %s else \"%s\"", value,

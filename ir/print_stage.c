@@ -1,6 +1,8 @@
 // The printer's part for statements and for the stage IR.
 #include "ir/print.h"
 
+#include "ir/mesh.h"
+
 #include "ir/walk.h"
 
 const char *show_message(Printer *printer, Message message) {
@@ -139,6 +141,10 @@ static void print_node(Printer *printer, Node *node) {
         print_line(printer, "%scall %s(%s) with (%s) = (%s)", results, node->callee->name,
                    arguments, show_exprs(printer, exprs_of(printer->arena, node->sizes)),
                    show_exprs(printer, node->size_values));
+        break;
+    case NODE_INSPECT:
+        print_line(printer, "%sinspect %s", results,
+                   table_text(printer->arena, node->results.items[0]->table));
         break;
     case NODE_REQUIRE:
         print_line(printer, "require %s else \"%s\"", value, show_message(printer, node->message));

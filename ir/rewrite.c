@@ -98,13 +98,13 @@ static Message rewrite_message(Rewriter *rewriter, Message message) {
     return result;
 }
 
-// A fresh index or private cell in place of one that is bound in what is being copied.
-static Symbol *rebind(Rewriter *rewriter, Symbol *old) {
+Symbol *rewriter_rebind(Rewriter *rewriter, Symbol *old) {
     Symbol *fresh = g_hash_table_lookup(rewriter->symbols, old);
     if (fresh)
         return fresh;
     fresh = symbol_like(old, old->kind);
     fresh->set = old->set;
+    fresh->table = old->table;
     Range *range = &fresh->range;
     *range = old->range;
     range->guard = rewrite_expr(rewriter, range->guard);
@@ -116,7 +116,7 @@ static Symbol *rebind(Rewriter *rewriter, Symbol *old) {
         fresh->extents[axis] = rewrite_expr(rewriter, fresh->extents[axis]);
     }
     if (range->position)
-        range->position = rebind(rewriter, range->position);
+        range->position = rewriter_rebind(rewriter, range->position);
     rewriter_rename(rewriter, old, fresh);
     return fresh;
 }
@@ -126,7 +126,7 @@ static Stmt *rewrite_stmt(Rewriter *rewriter, const Stmt *old) {
     Stmt *stmt = NEW(arena, Stmt, .kind = old->kind, .span = old->span, .ordered = old->ordered,
                      .combiner = old->combiner);
     EACH (index, old->indices)
-        PUSH(arena, stmt->indices, rebind(rewriter, index));
+        PUSH(arena, stmt->indices, rewriter_rebind(rewriter, index));
     EACH (journal, old->journals) {
         const Reshape *noted = reshape_of(rewriter, journal.cell);
         journal.cell = noted ? noted->cell : rewriter_symbol(rewriter, journal.cell);
@@ -136,7 +136,7 @@ static Stmt *rewrite_stmt(Rewriter *rewriter, const Stmt *old) {
     stmt->subscripts = reshape_subscripts(rewriter, reshape, old->subscripts);
     stmt->value = rewrite_expr(rewriter, old->value);
     stmt->message = rewrite_message(rewriter, old->message);
-    stmt->cell = old->kind == STMT_DECLARE ? rebind(rewriter, old->cell)
+    stmt->cell = old->kind == STMT_DECLARE ? rewriter_rebind(rewriter, old->cell)
                                            : rewriter_symbol(rewriter, old->cell);
     stmt->cell = reshape ? reshape->cell : stmt->cell;
     stmt->body = rewrite_block(rewriter, old->body);

@@ -10,6 +10,13 @@ Program *program_new(Arena *arena) {
                    arena_adopt(arena, intern_table_new(), (GDestroyNotify)g_hash_table_unref));
 }
 
+bool kernel_derives_space(const Kernel *kernel) {
+    EACH (space, kernel->program->spaces)
+        if (space->derive == kernel)
+            return true;
+    return false;
+}
+
 Stmt *stmt_write(Span span, Symbol *cell, Expr *const *subscripts, Op combiner, Expr *value) {
     g_assert(subscripts || cell->rank == 0);
     Arena *arena = cell->program->arena;

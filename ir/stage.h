@@ -73,6 +73,7 @@ typedef enum {
     NODE_BREAK,   // arguments: the results of the innermost repeat
     NODE_CALL,    // callee, sizes = size_values, arguments, results (its out and inout parameters)
     NODE_REQUIRE, // value, message, on_arguments
+    NODE_INSPECT, // results; see node_inspect
 } NodeKind;
 
 struct Node {
@@ -91,6 +92,7 @@ struct Node {
     Exprs size_values;
     Message message;
     bool on_arguments; // the compiler's own condition on shapes and sizes
+    Mesh *mesh;        // that a repeat runs on
     Chain *chain; // the tiled schedule of this node and some that follow, once a pass finds one
 };
 
@@ -132,9 +134,12 @@ struct Program {
     Symbols sizes, tables;
     LIST(Space *) spaces;
     LIST(Kernel *) kernels;
+    LIST(Mesh *) meshes;
 };
 
 Program *program_new(Arena *arena);
+// Such a kernel runs on the host while the spaces are being prepared.
+bool kernel_derives_space(const Kernel *kernel);
 
 Stmt *stmt_write(Span span, Symbol *cell, Expr *const *subscripts, Op combiner, Expr *value);
 // What a write leaves in its element.

@@ -78,6 +78,8 @@ void rewriter_replace(Rewriter *rewriter, Expr *old, Expr *replacement);
 void rewriter_rename(Rewriter *rewriter, Symbol *old, Symbol *replacement);
 void rewriter_reshape(Rewriter *rewriter, Symbol *old, Reshape reshape);
 Symbol *rewriter_symbol(const Rewriter *rewriter, Symbol *symbol);
+// A fresh index or private cell in place of one that is bound in what is being copied.
+Symbol *rewriter_rebind(Rewriter *rewriter, Symbol *old);
 Expr *rewrite_expr(Rewriter *rewriter, Expr *expr);
 Exprs rewrite_exprs(Rewriter *rewriter, Exprs exprs);
 Block rewrite_block(Rewriter *rewriter, Block block);

@@ -35,8 +35,7 @@ Block nest_without(const PerfectNest *nest, const Symbol *index) {
     return block;
 }
 
-// The subscript that decides whose an element is. In a sparse space that is the row's first index.
-static Expr *deciding_subscript(const Contents *contents, Expr *subscript) {
+Expr *deciding_subscript(const Contents *contents, Expr *subscript) {
     subscript = expr_unchecked(subscript);
     if (subscript->kind == EXPR_FIND)
         return expr_unchecked(subscript->operands[0]);

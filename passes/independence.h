@@ -18,6 +18,8 @@ Block nest_without(const PerfectNest *nest, const Symbol *index);
 // A block of one loop.
 Block loop_over(Symbol *index, bool ordered, Span span, Block body);
 
+// The subscript that decides whose an element is. In a sparse space that is the row's first index.
+Expr *deciding_subscript(const Contents *contents, Expr *subscript);
 // An axis on which all accesses to the cell have one subscript, which differs for each value of the
 // index; or -1.
 int separating_axis(const Contents *contents, const Symbol *cell, const Symbol *index);

@@ -1,66 +1,17 @@
 // Puts the body of a kernel in place of each call to it, unless it is recursive or large. A time
 // loop that calls its step can then be tiled like one that spells the step out.
+#include "passes/copy.h"
 #include "passes/passes.h"
 
 enum { MAX_INLINED_NODES = 64 };
 
-typedef struct {
-    Rewriter rewriter;
-    const Node *call;
-} Copier;
-
 // A field that lived in one of the callee's parameters now lives where the argument does.
-static int home_in_caller(const Copier *copier, int home) {
-    const Expr *argument = home ? copier->call->arguments.items[home - 1] : NULL;
-    return argument && expr_is_field(argument) ? argument->symbol->home : 0;
-}
-
-static Symbol *copy_symbol(Copier *copier, Symbol *old) {
-    Rewriter *rewriter = &copier->rewriter;
-    Symbol *fresh = symbol_like(old, old->kind);
-    fresh->home = home_in_caller(copier, old->home);
-    for (int axis = 0; axis < old->rank; axis++)
-        fresh->extents[axis] = rewrite_expr(rewriter, old->extents[axis]);
-    fresh->range = old->range;
-    fresh->range.to = rewrite_expr(rewriter, old->range.to);
-    rewriter_rename(rewriter, old, fresh);
-    return fresh;
-}
-
-static Symbols copy_symbols(Copier *copier, Symbols old) {
-    Symbols fresh = {0};
-    EACH (symbol, old)
-        PUSH(symbol->program->arena, fresh, copy_symbol(copier, symbol));
-    return fresh;
-}
-
-static Region copy_region(Copier *copier, const Region *old);
-
-static Node *copy_node(Copier *copier, const Node *old) {
-    Arena *arena = copier->rewriter.program->arena;
-    Node *node = arena_copy(arena, old, sizeof *old);
-    node->counter = old->counter ? copy_symbol(copier, old->counter) : NULL;
-    node->carried = copy_symbols(copier, old->carried);
-    node->results = copy_symbols(copier, old->results);
-    node->outputs.count = node->outputs.capacity = 0;
-    EACH (output, old->outputs) {
-        output.cell = copy_symbol(copier, output.cell);
-        output.result = copy_symbol(copier, output.result);
-        PUSH(arena, node->outputs, output);
-    }
-    node->body = node->otherwise = (Region){0};
-    rewrite_node(&copier->rewriter, node);
-    node->body = copy_region(copier, &old->body);
-    node->otherwise = copy_region(copier, &old->otherwise);
-    return node;
-}
-
-static Region copy_region(Copier *copier, const Region *old) {
-    Region region = {.breaks = old->breaks};
-    EACH (node, old->nodes)
-        PUSH(copier->rewriter.program->arena, region.nodes, copy_node(copier, node));
-    region.results = rewrite_exprs(&copier->rewriter, old->results);
-    return region;
+static const int *homes_in_caller(Arena *arena, const Node *call) {
+    int *homes = NEW_ARRAY(arena, int, call->arguments.count + 1);
+    for (int i = 0; i < call->arguments.count; i++)
+        homes[i + 1] =
+            expr_is_field(call->arguments.items[i]) ? call->arguments.items[i]->symbol->home : 0;
+    return homes;
 }
 
 // A scalar that reads a field, or may fail, is evaluated once and before the body, as in a call.
@@ -73,7 +24,7 @@ static Expr *evaluated(Arena *arena, Nodes *nodes, Span span, Symbol *name, Expr
 }
 
 static void inline_call(Passes *passes, Rewriter *renamer, const Node *call, Nodes *nodes) {
-    Copier copier = {rewriter_new(passes->program), call};
+    Copier copier = {rewriter_new(passes->program), homes_in_caller(passes->arena, call)};
     for (int i = 0; i < call->arguments.count; i++) {
         Symbol *parameter = call->callee->parameters.items[i].symbol;
         Expr *argument = call->arguments.items[i];

@@ -213,14 +213,6 @@ static void describe_launch(Passes *passes, const Kernel *kernel, Span span, con
                "the writes to `%s` are listed by element, then made in order", scatter.cell->name);
 }
 
-// Such a kernel runs on the host, which keeps the points.
-static bool derives_a_space(const Kernel *kernel) {
-    EACH (space, kernel->program->spaces)
-        if (space->derive == kernel)
-            return true;
-    return false;
-}
-
 static void launch_action(Passes *passes, const Kernel *kernel, Action *action) {
     if (action->kind == ACTION_TILED) {
         const Stream *stream = action->chain->stream;
@@ -232,7 +224,7 @@ static void launch_action(Passes *passes, const Kernel *kernel, Action *action) 
                counted(passes->arena, stream->points, "point", "points"), deepest->registers,
                plan_shared_bytes(deepest));
     }
-    if (action->kind != ACTION_NEST || derives_a_space(kernel))
+    if (action->kind != ACTION_NEST || kernel_derives_space(kernel))
         return;
     Nest *nest = action->nest;
     Launch launch = choose_launch(passes->arena, nest);

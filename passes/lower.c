@@ -177,8 +177,9 @@ static void lower_repeat(Frame *frame, const Node *node) {
     EACH (carried, node->carried)
         declare(frame, carried);
     pass_all(frame, node->carried, node->arguments, contents_reads(&body));
-    Action *loop = emit(frame, (Action){ACTION_LOOP, node->span, declare(frame, node->counter),
-                                        .value = node->value, .reports_progress = !frame->loop});
+    Action *loop =
+        emit(frame, (Action){ACTION_LOOP, node->span, declare(frame, node->counter),
+                             .value = node->value, .node = node, .reports_progress = !frame->loop});
     Frame inside = {frame->passes, frame->procedure, &loop->body, .loop = node};
     EACH (carried, node->carried)
         hold(&inside, carried);
@@ -236,6 +237,9 @@ static void lower_node(Frame *frame, const Node *node) {
         emit(frame, (Action){ACTION_BREAK, node->span});
         break;
     case NODE_CALL: lower_call(frame, node); break;
+    case NODE_INSPECT:
+        emit(frame, (Action){ACTION_INSPECT, node->span, .results = node->results});
+        break;
     case NODE_REQUIRE:
         emit(frame, (Action){ACTION_CHECK, node->span, .value = node->value, .node = node});
         break;

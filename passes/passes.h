@@ -11,11 +11,19 @@ typedef struct {
     LoopProgram *loops; // once `lower` has run
     Report *report;
     bool for_device;
+    const PassOptions *options;
 } Passes;
 
+bool pass_is_on(const Passes *passes, const char *name);
+
 void pass_inline(Passes *passes);
+void pass_stretches(Passes *passes);
 void pass_simplify(Passes *passes);
 void pass_hoist(Passes *passes);
+void pass_share(Passes *passes);
+void pass_precompute(Passes *passes);
+void pass_transpose(Passes *passes);
+void pass_pack(Passes *passes);
 void pass_fuse(Passes *passes);
 void pass_recompute(Passes *passes);
 
@@ -29,11 +37,13 @@ void pass_fold(Passes *passes);
 void pass_lower(Passes *passes);
 void pass_threads(Passes *passes);
 void pass_launch(Passes *passes);
+void pass_sparse_tile(Passes *passes);
 void pass_columns(Passes *passes);
 void pass_recurrence(Passes *passes);
 void pass_interior(Passes *passes);
 void pass_vectorize(Passes *passes);
 void pass_block(Passes *passes);
+void pass_inspectors(Passes *passes);
 void pass_cost(Passes *passes);
 
 // Calls `visit` on each action of each procedure.

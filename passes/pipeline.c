@@ -18,9 +18,22 @@ typedef struct {
 static const Pass pipeline[] = {
     {{"check", "names, types, sizes, inlining and proofs"}},
     {{"inline", "write out the kernels that a loop calls", true}, pass_inline},
+    {{"stretches", "run over the points of a sparse space without their indices", true},
+     pass_stretches},
     {{"simplify", "unroll small axes, reduce loops to formulas, drop dead code", true},
      pass_simplify},
     {{"hoist", "compute reductions that do not vary before their stage"}, pass_hoist},
+    {{"share", "compute a loop that comes again only once", true}, pass_share},
+    {{"precompute", "compute for each element what all its edges need", true}, pass_precompute},
+    {{"transpose", "turn a scatter over a matrix's rows into sums down its columns", true},
+     pass_transpose},
+    {{"pack", "run on rows and maps that inspectors have packed", true},
+     pass_pack,
+     .audience = CPU_ONLY},
+    // These three are choices of `pack`.
+    {{"renumber", "number related elements near one another in a loop", true}, .needs = "pack"},
+    {{"owners", "share a scatter among the owners of its targets", true}, .needs = "pack"},
+    {{"fronts", "run a sweep through a mesh front by front", true}, .needs = "pack"},
     {{"fuse", "evaluate stages that meet point by point in one loop", true}, pass_fuse},
     {{"recompute", "compute cheap values again in place of storing them", true}, pass_recompute},
     {{"factor", "reorder sums, to share weights and partial sums", true},
@@ -41,6 +54,9 @@ static const Pass pipeline[] = {
     {{"fold", "overwrite a field that is no longer needed", true}, pass_fold},
     {{"lower", "turn values into buffers: stage IR to loop IR"}, pass_lower},
     {{"threads", "share loops and tiles among threads", true}, pass_threads, .audience = CPU_ONLY},
+    {{"sparse-tile", "run the loops of several steps together, chunk by chunk", true},
+     pass_sparse_tile,
+     .audience = CPU_ONLY},
     {{"launch", "lay loops out over the threads of a GPU"}, pass_launch, .audience = GPU_ONLY},
     {{"columns", "advance many columns of a sweep together", true},
      pass_columns,
@@ -53,23 +69,35 @@ static const Pass pipeline[] = {
     {{"block", "compute several rows together, sharing their loads", true},
      pass_block,
      .audience = CPU_ONLY},
+    {{"inspectors", "list the relations, and the tables that are made from them"}, pass_inspectors},
     {{"cost", "count passes, temporaries, bytes and flops"}, pass_cost},
 };
 
 enum { PASS_COUNT = G_N_ELEMENTS(pipeline) };
+G_STATIC_ASSERT(PASS_COUNT <= 32); // for PassOptions.disabled
 
 const PassInfo *pass_info(int index) {
     return index < PASS_COUNT ? &pipeline[index].info : NULL;
 }
 
+static int index_of(const char *name) {
+    int index = 0;
+    while (strcmp(pipeline[index].info.name, name) != 0)
+        index++;
+    return index;
+}
+
 static bool is_on(const PassOptions *options, int index) {
     const Pass *pass = &pipeline[index];
-    for (int other = 0; pass->needs && other < PASS_COUNT; other++)
-        if (strcmp(pipeline[other].info.name, pass->needs) == 0 && !is_on(options, other))
-            return false;
+    if (pass->needs && !is_on(options, index_of(pass->needs)))
+        return false;
     if (pass->changes_rounding && options->strict_fp)
         return false;
     return !pass->info.optional || !(options->plain || (options->disabled & (1U << index)));
+}
+
+bool pass_is_on(const Passes *passes, const char *name) {
+    return is_on(passes->options, index_of(name));
 }
 
 static void verify(const Passes *passes, const char *after) {
@@ -91,7 +119,7 @@ static void dump(const Passes *passes) {
 }
 
 LoopProgram *run_pipeline(Program *program, const PassOptions *options, Report *report) {
-    Passes passes = {program->arena, program, NULL, report, options->for_device};
+    Passes passes = {program->arena, program, NULL, report, options->for_device, options};
     for (int index = 0; index < PASS_COUNT; index++) {
         const Pass *pass = &pipeline[index];
         report_begin_pass(report, pass->info.name);

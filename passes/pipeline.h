@@ -18,6 +18,7 @@ typedef struct {
     bool plain;             // -O0
     bool strict_fp;         //
     bool for_device;        // a GPU
+    bool draws_graph;       // of the inspectors, in place of the remarks
     bool verify;            // check the IR after every pass
     const char *dump_after; // a pass's name, or NULL
 } PassOptions;

@@ -81,7 +81,7 @@ static bool output_fits(const Run *run, const Node *stage, const Contents *conte
 
 static bool index_fits(const Run *run, const Node *stage, const Contents *contents,
                        const Symbol *index) {
-    bool fits = range_is_box(index) && reads_fit(run, contents, index) &&
+    bool fits = range_is_box(index) && !index->table && reads_fit(run, contents, index) &&
                 (!run->slab || (index->range.from == run->slab->range.from &&
                                 index->range.to == run->slab->range.to));
     EACH (output, stage->outputs) {
@@ -139,7 +139,8 @@ static bool extend(Run *run, int position) {
     PerfectNest loops = perfect_nest(run->passes->arena, stage->statements);
     Contents contents = block_contents(run->passes->arena, stage->statements);
     // On a GPU a thread would take a whole slab.
-    bool can_cut = loops.is_plain && (!run->passes->for_device || loops.indices.count == 1);
+    bool can_cut = loops.is_plain && loops.indices.count > 0 && !loops.indices.items[0]->table &&
+                   (!run->passes->for_device || loops.indices.count == 1);
     for (int i = 0; can_cut && stage->outputs.count > 0 && i < loops.indices.count; i++) {
         if ((run->count > 0 || i == position) &&
             index_fits(run, stage, &contents, loops.indices.items[i])) {

@@ -1,5 +1,6 @@
 // Shares each nest among threads: by an index whose values touch separate parts of all that the
 // nest writes, in whichever loop it stands, or else as a wavefront.
+#include "ir/mesh.h"
 #include "passes/independence.h"
 #include "passes/passes.h"
 #include "passes/wavefront.h"
@@ -13,6 +14,8 @@ static bool can_split(const Nest *nest, const Contents *contents, const Symbol *
     bool is_forall = !outermost->ordered && outermost->journals.count == 0;
     if (cell->rank == 0)
         return is_forall && is_total(contents, cell) && nest->cells.count <= MAX_TOTALS;
+    if (index->table) // an inspector keeps its values apart
+        return true;
     // Sema has proved the plain writes of a `forall` distinct.
     return (is_forall && only_combiner(contents, cell) == OP_NONE &&
             symbols_contain(outermost->indices, index)) ||
@@ -50,6 +53,8 @@ static bool runs_along_rows(const Contents *contents, const Symbol *index) {
 // The index now runs over one chunk of its values.
 static void split_at(Nest *nest, const Contents *contents, Symbol *index) {
     Range *range = &index->range;
+    nest->split = index;
+    nest->split_set = whole_set(index);
     nest->counts[0] = range_size(range);
     nest->splits_rows = runs_along_rows(contents, index);
     Expr *ends[2];
@@ -60,7 +65,7 @@ static void split_at(Nest *nest, const Contents *contents, Symbol *index) {
     }
     range->from = ends[0];
     range->to = ends[1];
-    range->reverse = false;
+    range->reverse &= index->table != NULL; // a sweep by fronts keeps its direction
     EACH (cell, nest->cells)
         if (cell->rank == 0)
             PUSH(index->program->arena, nest->totals, (Total){cell, only_combiner(contents, cell)});

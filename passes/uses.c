@@ -16,7 +16,8 @@ Uses find_uses(Arena *arena, const Region *region) {
         note_uses(&uses, &contents, at);
         Symbols defined = node_definitions(region->nodes.items[at]);
         EACH (symbol, defined)
-            g_hash_table_add(uses.defined, symbol);
+            if (!symbol->table) // that is the context's
+                g_hash_table_add(uses.defined, symbol);
     }
     Contents results = region_contents(arena, &(Region){.results = region->results});
     note_uses(&uses, &results, region->nodes.count);

@@ -159,7 +159,8 @@ static bool can_split(const Stmt *loop) {
     int64_t count = range_constant_count(range);
     Exprs bounds = range_exprs(LAST(loop->indices));
     EACH (bound, bounds)
-        if (bound->can_fail || bound->reads_field || bound->has_block || expr_reads_cell(bound))
+        if (bound->can_fail || (bound->reads_field && !LAST(loop->indices)->table) ||
+            bound->has_block || expr_reads_cell(bound))
             return false;
     return !loop->ordered && loop->journals.count == 0 && !block_has(loop->body, STMT_LOOP) &&
            !block_has(loop->body, STMT_BREAK) && !range->space && !range->guard &&

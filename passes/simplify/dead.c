@@ -124,7 +124,8 @@ static int drop_in_region(const Liveness *liveness, Region *region) {
             drop_outputs(liveness, node);
         bool is_dead = node->kind == NODE_STAGE
                            ? node->outputs.count == 0 && !is_live(liveness, node)
-                           : node->kind == NODE_LET && !is_live(liveness, node->results.items[0]);
+                           : (node->kind == NODE_LET || node->kind == NODE_INSPECT) &&
+                                 !is_live(liveness, node->results.items[0]);
         dropped += is_dead && node->kind == NODE_STAGE;
         if (!is_dead)
             PUSH(liveness->arena, kept, node);

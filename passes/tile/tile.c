@@ -1,4 +1,5 @@
 // Makes chains of runs of stages, outside the loops that are tiled in time.
+#include "ir/mesh.h"
 #include "passes/passes.h"
 #include "passes/pointwise.h"
 #include "passes/tile/builder.h"
@@ -44,9 +45,10 @@ static Builder build_run(Passes *passes, const Surroundings *where, int first, i
 }
 
 // A stage on a face of a field, or one that reads nothing, gains nothing from a pass over tiles.
+// One over a set belongs in the tiles of its mesh.
 static bool is_worth_tiling(const Node *node) {
     Pointwise view;
-    if (!as_pointwise(node, &view) || view.indices.count == 0)
+    if (!as_pointwise(node, &view) || view.indices.count == 0 || whole_set(view.indices.items[0]))
         return false;
     bool computes = false;
     EACH (write, view.writes) {
@@ -119,7 +121,7 @@ static void tile_from(Passes *passes, const Surroundings *where, int first) {
     if (is_reduction ? view.indices.count < 2 : !is_worth_tiling(node)) {
         remark(passes->report, where->kernel, node->span, "plain loops: it %s",
                is_reduction      ? "is a reduction along one axis"
-               : loop_rank(node) ? "only fills a field or a face"
+               : loop_rank(node) ? "runs over a set, or only fills a field or a face"
                                  : "is no formula at each point of a box");
         return;
     }

@@ -3,6 +3,7 @@
 
 #include "targets/abi.h"
 #include "targets/c/chain.h"
+#include "targets/c/mesh.h"
 #include "targets/c/nest.h"
 #include "targets/c/results.h"
 #include "targets/c/scalars.h"
@@ -100,6 +101,8 @@ static void print_action(Writer *writer, const Action *action) {
         break;
     case ACTION_MOVE: line(writer, "%s = %s;", target, name_of(action->source)); break;
     case ACTION_OWN:
+        if (writer->has_queue)
+            try_call(writer, "stn_flush_if_shared(&queue, &%s)", target);
         try_call(writer, "stn_field_own(context, &%s, %s, true)", target,
                  home_of(writer, action->target));
         break;
@@ -115,6 +118,7 @@ static void print_action(Writer *writer, const Action *action) {
         close_scope(writer, mark);
         break;
     }
+    case ACTION_INSPECT: print_inspection(writer, action); break;
     case ACTION_CHECK:
         print_requirement(writer, action->span, action->value, action->node->message,
                           action->node->on_arguments ? "STN_ERROR_ARGUMENT" : "STN_ERROR_REQUIRE");
@@ -124,8 +128,12 @@ static void print_action(Writer *writer, const Action *action) {
 
 static void print_actions(Writer *writer, Actions actions) {
     EACH (action, actions) {
-        if (action->kind >= ACTION_NEST && action->kind != ACTION_BREAK)
+        if (action->kind >= ACTION_NEST && action->kind != ACTION_BREAK &&
+            action->kind != ACTION_INSPECT)
             cite(writer, action->span);
+        if (action->kind == ACTION_TILED || action->kind == ACTION_CALL ||
+            (action->nest && !action->nest->placement))
+            flush_queue(writer);
         print_action(writer, action);
         // The next action may assign a variable that a remembered value was computed from.
         g_hash_table_remove_all(writer->known);
@@ -165,7 +173,9 @@ static void define_kernel(Unit *unit, const Procedure *procedure) {
     cite(writer, kernel->span);
     int mark = open_scope(writer, "STN_KERNEL(%s) ", function_name(writer, kernel));
     declare_variables(writer, procedure);
+    open_queue(writer, procedure->body);
     print_actions(writer, procedure->body);
+    flush_queue(writer);
     for (int i = 0, next = 0; i < kernel->parameters.count; i++) {
         const Symbol *result = kernel->parameters.items[i].intent == INTENT_IN
                                    ? NULL
@@ -211,6 +221,7 @@ void print_module(Unit *unit, const LoopProgram *loops) {
     Writer head = writer_new(unit);
     EACH (table, program->tables)
         define_table(&head, table);
+    define_meshes(&head, program);
     EACH (kernel, program->kernels)
         line(&head, "STN_KERNEL(%s);", function_name(&head, kernel));
     writer_finish(&head);

@@ -6,6 +6,7 @@ c_target_lib = static_library(
     'chain.c',
     'failure.c',
     'group.c',
+    'mesh.c',
     'nest.c',
     'probe.c',
     'results.c',

@@ -1,6 +1,7 @@
 #include "targets/c/nest.h"
 
 #include "targets/c/captures.h"
+#include "targets/c/mesh.h"
 #include "targets/c/scalars.h"
 #include "targets/c/totals.h"
 
@@ -62,12 +63,14 @@ void print_nest(Writer *caller, const Action *action) {
     int mark = open_scope(caller, "%s", "");
     print_description(caller, nest, body);
     const char *values = pack_scalars(caller, scalars);
-    if (nest->counts[1])
-        try_call(caller, "stn_run_wavefront(context, &nest, %s)",
-                 capture_list(caller, captures, "NULL"));
+    const char *captured = capture_list(caller, captures, "NULL");
+    const char *on_mesh = mesh_nest_call(caller, nest, captures, captured, values);
+    if (on_mesh)
+        try_call(caller, "%s", on_mesh);
+    else if (nest->counts[1])
+        try_call(caller, "stn_run_wavefront(context, &nest, %s)", captured);
     else
-        try_call(caller, "stn_run_nest(context, &nest, %s, %s)",
-                 capture_list(caller, captures, "NULL"), values);
+        try_call(caller, "stn_run_nest(context, &nest, %s, %s)", captured, values);
     unpack_scalars(caller, scalars, false);
     close_scope(caller, mark);
 }

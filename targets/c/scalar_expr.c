@@ -3,6 +3,7 @@
 
 #include "ir/linear.h"
 #include "targets/c/failure.h"
+#include "targets/c/mesh.h"
 #include "targets/c/results.h"
 
 #include <math.h>
@@ -206,6 +207,7 @@ static const char *print_operator(Writer *writer, const Expr *expr) {
 
 static const char *print_read(Writer *writer, const Expr *read) {
     const char *element = print_element(writer, read->symbol, read->operands);
+    flush_queue(writer);
     if (!writer->unit->results || !writer->holds_fields || read->symbol->kind != SYMBOL_VALUE)
         return define(writer, read, element);
     const char *name = fresh_name(writer, "t"); // the field is on a GPU

@@ -36,6 +36,7 @@ struct Writer {
     Exprs remembered;  // the keys of `known`, innermost scope last
     const OpenJournal *journals;
     GHashTable *labels; // a loop's first index -> the label after it
+    bool has_queue;     // see mesh.h
     bool on_device;
     const Launch *launch;  // of a GPU's nest
     Symbols guarded_cells; // that such a nest does not store to while `only_counts`

@@ -52,4 +52,5 @@ void print_counts(const stn_counts *counts) {
     fprintf(stderr, "moved_bytes: %" PRId64 "\n", counts->moved_bytes);
     fprintf(stderr, "field_bytes: %" PRId64 "\n", counts->field_bytes);
     fprintf(stderr, "scratch_bytes: %" PRId64 "\n", counts->scratch_bytes);
+    fprintf(stderr, "inspections: %" PRId64 "\n", counts->inspections);
 }

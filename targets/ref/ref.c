@@ -103,6 +103,7 @@ static bool run_node(Machine *machine, const Node *node, const Node *loop) {
         hand_over(machine, node->arguments, loop->carried, 0);
         return false;
     case NODE_CALL: run_call(machine, node); break;
+    case NODE_INSPECT: g_assert_not_reached(); // only passes make these
     case NODE_REQUIRE:
         check_requirement(machine, node->span, node->value, node->message,
                           node->on_arguments ? STN_ERROR_ARGUMENT : STN_ERROR_REQUIRE);

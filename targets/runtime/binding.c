@@ -41,6 +41,7 @@ int stn_install_binding(stn_context *context, int space, stn_binding *binding) {
         return context->status;
     }
     stn_binding *installed = &context->bindings[space];
+    stn_forget_space(context, space, false);
     stn_clear_binding(installed);
     *installed = *binding;
     installed->is_bound = true;

@@ -138,7 +138,7 @@ int stn_call(stn_context *context, int kernel, const stn_host_argument *argument
         return STN_ERROR_ARGUMENT;
     const stn_kernel_info *info = &context->module->kernels[kernel];
     const stn_processor *processor = stn_processor_of(context);
-    context->counts = (stn_counts){0, 0, 0, 0, 0};
+    context->counts = (stn_counts){0, 0, 0, 0, 0, 0};
     bool refused = stn_take_views(context, info, arguments) || stn_start_work(context) ||
                    stn_prepare_kernel(context, info, arguments) ||
                    stn_check_overlaps(context, info) ||

@@ -127,15 +127,19 @@ typedef struct {
     static void name(const void *const *captured, const stn_view *views, const int *operands,      \
                      const stn_box *box, STN_LOCAL int64_t step, STN_LOCAL stn_scalar *totals)
 
-// The private slots that the walker takes.
+// The private slots that the walker and the queue take.
 enum {
     STN_SLOT_PLAN,
     STN_SLOT_FRAMES,
     STN_SLOT_RINGS,
     STN_SLOT_POINTS,
     STN_SLOT_TOTALS,
+    STN_SLOT_QUEUE,
     STN_CHAIN_SLOTS
 };
+
+// The size of the last cache.
+STN_INTERNAL int64_t stn_shared_cache_bytes(stn_context *context);
 
 STN_INTERNAL int stn_run_chain(stn_context *context, const stn_chain *chain, int64_t steps,
                                stn_scalar *totals);

@@ -41,6 +41,7 @@ STN_COLD void stn_context_free(stn_context *context) {
     for (int space = 0; context->bindings && space < context->module->space_count; space++)
         stn_clear_binding(&context->bindings[space]);
     stn_free_memory(context);
+    stn_free_memos(context, true);
     free(context->sizes);
     free(context->size_states);
     free(context->spaces);

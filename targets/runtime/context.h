@@ -2,6 +2,7 @@
 #ifndef STN_CONTEXT_H
 #define STN_CONTEXT_H
 
+#include "lang/mesh_tables.h"
 #include "targets/runtime/host.h"
 #include "targets/runtime/kernel.h"
 
@@ -84,6 +85,25 @@ typedef struct {
     int rank, axis;
 } stn_equation;
 
+typedef struct {
+    int mesh, kind, subject, variant;
+    int64_t sizes[STN_MAX_MESH_SETS];
+} stn_memo_key;
+
+// A table that an inspector has made.
+typedef struct stn_memo {
+    stn_memo_key key;
+    stn_field table;
+    void *memory;    // that it owns, or NULL
+    uint64_t spaces; // that it was made from; see stn_space_bit
+    bool holds_values, is_stale;
+    struct stn_memo *next;
+} stn_memo;
+
+static inline uint64_t stn_space_bit(int space) {
+    return UINT64_C(1) << space % 64;
+}
+
 struct stn_context {
     const stn_module *module;
     int status; // of the first failure since stn_begin
@@ -102,6 +122,7 @@ struct stn_context {
     stn_size_state *size_states;
     stn_space *spaces;
     stn_binding *bindings;
+    stn_memo *memos;
 
     stn_equation *equations;
     int equation_count;
@@ -147,6 +168,13 @@ STN_INTERNAL STN_COLD int stn_reserve_scratch(stn_context *context);
 // Takes all blocks back, frees those that have long been idle, and counts the rest.
 STN_INTERNAL void stn_reclaim_memory(stn_context *context);
 STN_INTERNAL STN_COLD void stn_free_memory(stn_context *context);
+
+// memo.c
+
+// After a bind, or after an update of the space's values.
+STN_INTERNAL STN_COLD void stn_forget_space(stn_context *context, int space, bool only_values);
+// Frees the stale tables, or all.
+STN_INTERNAL void stn_free_memos(stn_context *context, bool all);
 
 // layout.c
 

@@ -54,6 +54,7 @@ typedef struct {
     int64_t moved_bytes;   // read from and written to whole fields
     int64_t field_bytes;   // held by the context for whole fields, when the call ended
     int64_t scratch_bytes; // likewise, through stn_private
+    int64_t inspections;   // tables that inspectors made
 } stn_counts;
 
 STN_INTERNAL stn_schedule *stn_context_schedule(stn_context *context);
@@ -78,8 +79,10 @@ STN_INTERNAL void stn_leave(stn_context *context);
 // `home` may be NULL; if it is the caller's memory, writable, of this type and shape, and no longer
 // referenced, it is used, which saves a copy at exit. Context memory is aligned to 64 bytes.
 STN_INTERNAL int stn_field_new(stn_context *context, stn_field *field, stn_block *home);
-// Makes the field safe to write: unless this is the only reference to writable memory, it moves to
-// a new block (see above for `home`), taking its content along if `keep`.
+// Whether this is the only reference to writable memory.
+STN_INTERNAL bool stn_field_is_own(const stn_field *field);
+// Makes the field safe to write: unless it is that, it moves to a new block (see above for `home`),
+// taking its content along if `keep`.
 STN_INTERNAL int stn_field_own(stn_context *context, stn_field *field, stn_block *home, bool keep);
 // Another reference to the same value.
 STN_INTERNAL stn_field stn_field_share(const stn_field *field);

@@ -119,8 +119,12 @@ int stn_field_new(stn_context *context, stn_field *field, stn_block *home) {
     return STN_OK;
 }
 
+bool stn_field_is_own(const stn_field *field) {
+    return field->block && field->block->writable && field->block->references == 1;
+}
+
 int stn_field_own(stn_context *context, stn_field *field, stn_block *home, bool keep) {
-    if (field->block && field->block->writable && field->block->references == 1)
+    if (stn_field_is_own(field))
         return STN_OK;
     stn_field fresh = *field;
     int status = stn_field_new(context, &fresh, home);
@@ -193,6 +197,7 @@ void *stn_private(stn_context *context, int thread, int slot, int64_t bytes) {
 
 void stn_reclaim_memory(stn_context *context) {
     stn_free_idle_blocks(context, ++context->finished_calls - STN_IDLE_CALLS);
+    stn_free_memos(context, false);
     stn_counts *counts = &context->counts;
     counts->field_bytes = counts->scratch_bytes = 0;
     for (stn_block *block = context->pool; block; block = block->next) {

@@ -4,6 +4,7 @@ shared_headers = files(
   '../../lang/math_constants.h',
   '../../lang/elementary_math.h',
   '../../lang/scalar_math.h',
+  '../../lang/mesh_tables.h',
   'types.h',
   'module.h',
   'scalar.h',
@@ -20,6 +21,7 @@ shared_sources = files(
   'message.c',
   'context.c',
   'memory.c',
+  'memo.c',
   'processor.c',
   'layout.c',
   'overlap.c',
@@ -39,7 +41,15 @@ shared_sources = files(
   'nest.c',
 )
 
-cpu_headers = files('chain.h', 'walker.h', 'vector.h', 'vector_integers.h', 'vector_math.h')
+cpu_headers = files(
+  'team.h',
+  'chain.h',
+  'walker.h',
+  'vector.h',
+  'vector_integers.h',
+  'vector_math.h',
+  'mesh/mesh.h',
+)
 cpu_sources = files(
   'wavefront.c',
   'tile_plan.c',
@@ -51,6 +61,15 @@ cpu_sources = files(
   'tile_task.c',
   'tile.c',
   'tile_walk.c',
+  'mesh/inspect.c',
+  'mesh/graph.c',
+  'mesh/order.c',
+  'mesh/levels.c',
+  'mesh/pack.c',
+  'mesh/chunks.c',
+  'mesh/stretches.c',
+  'mesh/fronts.c',
+  'mesh/queue.c',
 )
 cpu_runtime = shared_headers + cpu_headers + shared_sources + cpu_sources
 

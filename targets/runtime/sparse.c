@@ -214,5 +214,6 @@ STN_COLD int stn_update_values(stn_context *context, int space, const void *valu
                         info->name, binding->entry_count, count);
     stn_outdate_derived(context, space);
     binding->is_on_device = false;
+    stn_forget_space(context, space, true);
     return stn_take_values(context, info, binding, values);
 }

@@ -63,7 +63,7 @@ static void stn_measure_step(stn_model *model, const stn_plan *plan) {
     model->touched_bytes = model->read_bytes + model->written_bytes;
 }
 
-static void stn_measure_machine(stn_context *context, stn_model *model) {
+int64_t stn_shared_cache_bytes(stn_context *context) {
     stn_schedule *schedule = stn_context_schedule(context);
     if (schedule->own_cache_bytes == 0) {
         schedule->own_cache_bytes =
@@ -71,8 +71,12 @@ static void stn_measure_machine(stn_context *context, stn_model *model) {
         schedule->shared_cache_bytes =
             stn_cache_bytes("/sys/devices/system/cpu/cpu0/cache/index3/size", 8 << 20);
     }
-    model->own_cache = 0.6 * (double)schedule->own_cache_bytes;
-    model->shared_cache = 0.4 * (double)schedule->shared_cache_bytes;
+    return schedule->shared_cache_bytes;
+}
+
+static void stn_measure_machine(stn_context *context, stn_model *model) {
+    model->shared_cache = 0.4 * (double)stn_shared_cache_bytes(context);
+    model->own_cache = 0.6 * (double)stn_context_schedule(context)->own_cache_bytes;
     model->byte_cost = model->points * model->read_bytes < model->shared_cache
                            ? STN_COPIED_BYTE_COST
                            : STN_MEMORY_BYTE_COST;

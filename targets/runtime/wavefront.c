@@ -1,34 +1,16 @@
 // A sweep as bands of rows, dealt to the threads in turn. Each band follows the one above it.
-#include "targets/runtime/nest.h"
+// A mark counts band * times + time.
+#include "targets/runtime/team.h"
 
 #include "lang/scalar_math.h"
-
-#include <sched.h>
-#ifdef _OPENMP
-#include <omp.h>
-#endif
 
 enum {
     STN_BAND_ROWS = 6,       // with their neighbours, no more than the first cache has ways
     STN_STRETCH_COST = 8192, // operations between two looks at the band above
-    STN_SPINS = 2000,        // before a waiting thread gives up its processor
-    STN_MAX_WAVE_THREADS = 64,
 };
 
-// How far one thread has come, as band * times + time. It has a cache line to itself.
-typedef struct {
-    int64_t reached;
-    char padding[128 - sizeof(int64_t)];
-} stn_wave_mark;
-
-static void stn_await(const stn_wave_mark *mark, int64_t wanted) {
-    for (int spins = 0; __atomic_load_n(&mark->reached, __ATOMIC_ACQUIRE) < wanted; spins++)
-        if (spins > STN_SPINS)
-            sched_yield();
-}
-
 static int stn_run_bands(stn_context *context, const stn_nest *nest, const void *const *captured,
-                         stn_wave_mark *marks, int thread, int threads) {
+                         stn_mark *marks, int thread, int threads) {
     int64_t rows = nest->counts[0];
     int64_t times = nest->counts[1] + nest->skew * rows;
     double column_cost = nest->cost * nest->points / (double)rows / (double)nest->counts[1];
@@ -44,12 +26,11 @@ static int stn_run_bands(stn_context *context, const stn_nest *nest, const void 
             if (threads > 1 && band > 0)
                 stn_await(&marks[(band - 1) % threads], (band - 1) * times + chunk[3]);
             status = nest->body(context, captured, thread, chunk, NULL);
-            __atomic_store_n(&marks[thread].reached,
-                             band * times + (chunk[3] == end ? times : chunk[3]), __ATOMIC_RELEASE);
+            stn_advance(&marks[thread], band * times + (chunk[3] == end ? times : chunk[3]));
         }
     }
     if (status != STN_OK) // no band must wait for one that has failed
-        __atomic_store_n(&marks[thread].reached, INT64_MAX, __ATOMIC_RELEASE);
+        stn_advance(&marks[thread], INT64_MAX);
     return status;
 }
 
@@ -60,9 +41,9 @@ int stn_run_wavefront(stn_context *context, const stn_nest *nest, const void *co
     // A thread needs a few stretches in each band to get going behind the one above.
     int64_t band_cost =
         stn_truncate(nest->cost * nest->points / (double)nest->counts[0] * STN_BAND_ROWS);
-    int threads = (int)stn_max(1, stn_min(stn_min(stn_threads(context), STN_MAX_WAVE_THREADS),
+    int threads = (int)stn_max(1, stn_min(stn_min(stn_threads(context), STN_MAX_TEAM),
                                           band_cost / (2 * STN_STRETCH_COST)));
-    stn_wave_mark marks[STN_MAX_WAVE_THREADS];
+    stn_mark marks[STN_MAX_TEAM];
     for (int thread = 0; thread < threads; thread++)
         marks[thread].reached = 0;
 #ifdef _OPENMP

@@ -1,0 +1,72 @@
+// The bound relations of a mesh as one undirected graph.
+#include "targets/runtime/mesh/mesh.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+stn_rows stn_rows_of(const stn_inspector *inspector, int relation, bool is_transposed) {
+    const stn_relation *about = &inspector->mesh->relations[relation];
+    const stn_space *space = &stn_spaces(inspector->context)[about->space];
+    if (is_transposed)
+        return (stn_rows){about->to, about->from,       space->column_start,
+                          0,         space->column_row, space->column_position};
+    if (space->start)
+        return (stn_rows){about->from, about->to, space->start, 0, space->column, NULL};
+    return (stn_rows){about->from,        about->to, NULL, space->values.stride[0],
+                      space->values.data, NULL};
+}
+
+void stn_number_nodes(const stn_inspector *inspector, stn_graph *graph) {
+    *graph = (stn_graph){.arc_count = 0};
+    for (int set = 0; set < inspector->mesh->set_count; set++)
+        graph->first[set + 1] = graph->first[set] + stn_set_size(inspector, set);
+}
+
+// The starts and the indices share one allocation.
+static int stn_add_inverse(const stn_inspector *inspector, stn_graph *graph, const stn_rows *map) {
+    int64_t targets = stn_set_size(inspector, map->to);
+    int64_t entries = stn_set_size(inspector, map->from) * map->width;
+    int64_t *start = graph->owned[graph->arc_count] =
+        STN_NEW_TABLE(inspector->context, targets + 2 + entries, int64_t);
+    if (!start)
+        return STN_ERROR_MEMORY;
+    int64_t *index = start + targets + 2;
+    for (int64_t entry = 0; entry < entries; entry++)
+        start[map->index[entry] + 2] += map->index[entry] >= 0;
+    for (int64_t target = 0; target < targets; target++)
+        start[target + 2] += start[target + 1];
+    for (int64_t row = 0, entry = 0; entry < entries; row++)
+        for (int64_t end = entry + map->width; entry < end; entry++)
+            if (map->index[entry] >= 0)
+                index[start[map->index[entry] + 1]++] = row;
+    graph->arcs[graph->arc_count++] = (stn_rows){map->to, map->from, start, 0, index, NULL};
+    return STN_OK;
+}
+
+static bool stn_is_symmetric(const stn_inspector *inspector, const stn_rows *rows,
+                             const stn_rows *columns) {
+    int64_t count = stn_set_size(inspector, rows->from);
+    return rows->from == rows->to &&
+           memcmp(rows->start, columns->start, (size_t)(count + 1) * sizeof(int64_t)) == 0 &&
+           memcmp(rows->index, columns->index, (size_t)rows->start[count] * sizeof(int64_t)) == 0;
+}
+
+int stn_make_graph(const stn_inspector *inspector, stn_graph *graph) {
+    stn_number_nodes(inspector, graph);
+    for (int relation = 0; relation < inspector->mesh->relation_count; relation++) {
+        stn_rows rows = graph->arcs[graph->arc_count++] = stn_rows_of(inspector, relation, false);
+        if (!rows.start) {
+            if (stn_add_inverse(inspector, graph, &rows))
+                return STN_ERROR_MEMORY;
+            continue;
+        }
+        graph->arcs[graph->arc_count] = stn_rows_of(inspector, relation, true);
+        graph->arc_count += !stn_is_symmetric(inspector, &rows, &graph->arcs[graph->arc_count]);
+    }
+    return STN_OK;
+}
+
+void stn_free_graph(stn_graph *graph) {
+    for (int arc = 0; arc < graph->arc_count; arc++)
+        free(graph->owned[arc]);
+}
