@@ -119,7 +119,9 @@ def test_srad_fuses_its_stages_and_its_sums(count):
 def test_a_reduction_at_the_top_of_a_loop_joins_the_step_before(explain, count):
     assert "line 19: the reduction moves to the end of the step before" in explain("shock")
     arguments = ("ny=40", "nx=100", "u=1", "end=2")  # five steps
-    saved = count("shock", *arguments, "--no-totals")["passes"] - count("shock", *arguments)["passes"]
+    saved = (
+        count("shock", *arguments, "--no-totals")["passes"] - count("shock", *arguments)["passes"]
+    )
     assert saved == 5 - 1
 
 
@@ -205,7 +207,7 @@ def test_a_rule_in_tiles_still_checks_its_reads(stnc, steps, fails):
     assert ("is outside" in done.stderr) == fails
 
 
-STREAMING_HOST =  """
+STREAMING_HOST = """
 import numpy as np, scale
 source = np.arange(5000 * 4096, dtype="f4").reshape(5000, 4096) % 1000
 for offset in (0, 1, 7):

@@ -87,6 +87,7 @@ static Term join_row(Op op, const Term *terms, int count) {
 
 // Row by row: the points above and below need the same rows' sums, and a block computes each once.
 static Term join_bundle(Op op, Terms bundle) {
+    g_assert(bundle.items);
     Expr *weight = bundle.items[0].weight;
     Arena *arena = bundle.items[0].value->program->arena;
     Terms rows = {0};

@@ -89,6 +89,7 @@ static Inputs inputs_of(const Planner *planner, const StreamJob *job) {
 static void find_needs(Planner *planner) {
     StreamPlan *plan = &planner->plan;
     Ring *rings = plan->rings.items;
+    g_assert(rings);
     for (int p = 0; p < planner->chain->ports.count; p++)
         rings[planner->results[p]].is_needed |= rings[planner->results[p]].port < 0;
     for (int number = plan->jobs.count - 1; number >= 0; number--) {

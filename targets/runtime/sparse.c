@@ -173,7 +173,7 @@ static STN_COLD int stn_build_values(stn_context *context, const stn_space_info 
                                      stn_binding *binding, const void *values) {
     int64_t count = binding->space.count;
     void *data = stn_new_table(context, count, (size_t)stn_type_bytes(info->value_type));
-    binding->space.values = (stn_field){data, NULL, info->value_type, 1, {count}, {1}};
+    binding->space.values = (stn_field){data, NULL, info->value_type, 1, {count}, {1}, STN_HOST};
     return data ? stn_take_values(context, info, binding, values) : STN_ERROR_MEMORY;
 }
 

@@ -1,7 +1,7 @@
 // Overlap tests and copies on random strided views, against element-by-element answers.
 #include "tests/unit/module_tables.h"
 
-#include "targets/runtime/context.h"
+#include "targets/runtime/processor.h"
 
 enum { MEMORY_BYTES = 8192, ROUNDS = 20000 };
 
