@@ -44,6 +44,12 @@ int stn_context_set_stream(stn_context *context, void *stream) {
     return STN_OK;
 }
 
+int stn_context_await_stream(stn_context *context, void *stream) {
+    return stn_begin(context) ? STN_ERROR_ARGUMENT
+                              : stn_check_cuda(context, cudaStreamSynchronize((cudaStream_t)stream),
+                                               "wait for an argument's stream on the GPU");
+}
+
 // A wrong pointer would otherwise end in a fault that spoils the process's whole CUDA context.
 static int stn_check_device_memory(stn_context *context, const stn_field *view, const char *name) {
     cudaPointerAttributes attributes;
@@ -58,7 +64,8 @@ static int stn_check_device_memory(stn_context *context, const stn_field *view, 
         return context->status;
     stn_device *device = context->device;
     bool is_own = attributes.type == cudaMemoryTypeDevice;
-    if (attributes.devicePointer != view->data ||
+    // CUDA gives no device pointer for the memory of a GPU that is not the current one.
+    if ((!is_own && attributes.devicePointer != view->data) ||
         (uintptr_t)view->data % stn_type_bytes(view->type) != 0)
         return stn_fail(context, STN_ERROR_ARGUMENT,
                         "'%s' is marked STN_DEVICE, but is not aligned memory of a GPU", name);
@@ -80,11 +87,13 @@ bool stn_allocate_block(stn_allocation *memory, int64_t capacity) {
     return true;
 }
 
-// It waits for all work that may still use the memory. Its failure would be one of that work's,
-// which the next wait reports.
+// cudaFree need not wait for work that still uses the memory. A failure here would be one of that
+// work's, which the next wait reports.
 void stn_free_block(stn_allocation *memory) {
-    if (memory->base)
+    if (memory->base) {
+        (void)cudaDeviceSynchronize();
         (void)cudaFree(memory->base);
+    }
     *memory = (stn_allocation){NULL, NULL, 0, 0};
 }
 
@@ -166,6 +175,7 @@ static void stn_close_device(stn_context *context) {
         stn_free_block(&device->scratch[slot]);
     for (int space = 0; device->space_copies && space < context->module->space_count; space++)
         stn_free_block(&device->space_copies[space].memory);
+    stn_free_block(&device->threads_scratch);
     stn_allocation board = {device->failure, NULL, 0, 0};
     stn_free_block(&board);
     free(device->scratch);
@@ -201,10 +211,12 @@ int stn_fetch(stn_context *context, void *to, const void *from, size_t bytes) {
     return stn_copy_back(context, to, from, bytes) ? context->status : stn_wait(context);
 }
 
+// CUDA may read the host's bytes at any time until the stream is done.
 int stn_send(stn_context *context, void *to, const void *from, size_t bytes) {
-    return stn_check_cuda(
-        context, cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, context->device->stream),
-        "write to the GPU");
+    cudaStream_t stream = context->device->stream;
+    cudaError_t error = cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream);
+    return stn_check_cuda(context, error ? error : cudaStreamSynchronize(stream),
+                          "write to the GPU");
 }
 
 static stn_scalar *stn_result_in(const stn_context *context, stn_failure *board, int slot) {
@@ -221,20 +233,29 @@ int stn_fetch_result(stn_context *context, int slot, stn_scalar *value) {
     return status;
 }
 
-void *stn_device_scratch(stn_context *context, int slot, int64_t bytes) {
-    stn_allocation *memory = &context->device->scratch[slot];
+static void *stn_reserve_on_device(stn_context *context, stn_allocation *memory, int64_t bytes) {
     if (memory->data && bytes <= memory->capacity)
         return memory->data;
     stn_free_block(memory);
-    if (bytes > STN_MAX_BYTES || !stn_allocate_block(memory, bytes + 1)) {
+    if (bytes > STN_MAX_BYTES || !stn_allocate_block(memory, bytes + 1))
         stn_fail(context, STN_ERROR_MEMORY,
                  "there is not enough memory on the GPU for %lld bytes of scratch",
                  (long long)bytes);
-        return NULL;
-    }
+    return memory->data;
+}
+
+void *stn_device_scratch(stn_context *context, int slot, int64_t bytes) {
+    stn_allocation *memory = &context->device->scratch[slot];
+    int64_t before = memory->capacity;
+    if (!stn_reserve_on_device(context, memory, bytes) || memory->capacity == before)
+        return memory->data;
     cudaError_t error =
         cudaMemsetAsync(memory->data, 0, (size_t)memory->capacity, context->device->stream);
     return stn_check_cuda(context, error, "write to the GPU") ? NULL : memory->data;
+}
+
+void *stn_threads_scratch(stn_context *context, int64_t bytes) {
+    return stn_reserve_on_device(context, &context->device->threads_scratch, bytes);
 }
 
 static const stn_processor stn_gpu = {

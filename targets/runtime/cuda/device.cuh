@@ -34,6 +34,7 @@ struct stn_device {
     stn_space *spaces;   // in device memory
     stn_device_space *space_copies;
     stn_allocation *scratch; // by private slot
+    stn_allocation threads_scratch;
 };
 
 // Generated code defines it. It turns a thread's failure into the context's message.
@@ -41,6 +42,7 @@ static int stn_report_failure(stn_context *context, int site, const stn_scalar *
 
 STN_INTERNAL int stn_context_set_device(stn_context *context, int ordinal);
 STN_INTERNAL int stn_context_set_stream(stn_context *context, void *stream);
+STN_INTERNAL int stn_context_await_stream(stn_context *context, void *stream);
 
 // Records a failed call of CUDA. `action` continues "cannot ...".
 STN_INTERNAL int stn_check_cuda(stn_context *context, cudaError_t error, const char *action);
@@ -48,7 +50,7 @@ STN_INTERNAL int stn_check_cuda(stn_context *context, cudaError_t error, const c
 STN_INTERNAL int stn_wait(stn_context *context);
 // Copies from the device, and waits.
 STN_INTERNAL int stn_fetch(stn_context *context, void *to, const void *from, size_t bytes);
-// The host's bytes may change as soon as it returns.
+// Copies to the device, and waits.
 STN_INTERNAL int stn_send(stn_context *context, void *to, const void *from, size_t bytes);
 
 // Where on the device a nest leaves a scalar, and that scalar's value on the host.
@@ -57,6 +59,8 @@ STN_INTERNAL int stn_fetch_result(stn_context *context, int slot, stn_scalar *va
 // Device memory for one private slot. It is all zeros when it is new, and does not keep its content
 // as it grows. Returns NULL, with the failure recorded, if there is none.
 STN_INTERNAL void *stn_device_scratch(stn_context *context, int slot, int64_t bytes);
+// Likewise, but with no known content. Nests run one after another, so all share it.
+STN_INTERNAL void *stn_threads_scratch(stn_context *context, int64_t bytes);
 
 STN_INTERNAL bool stn_allocate_block(stn_allocation *memory, int64_t capacity);
 STN_INTERNAL void stn_free_block(stn_allocation *memory);

@@ -32,8 +32,8 @@ static inline int stn_prepare_threads(stn_context *context, stn_launch *launch,
         unsigned *longer = launch->grid.y > 1 ? &launch->grid.y : &launch->grid.x;
         *longer = (*longer + 1) / 2;
     }
-    threads->scratch = (char *)stn_device_scratch(
-        context, first_slot, stn_times_extent(block_bytes, stn_block_count(*launch)));
+    threads->scratch = (char *)stn_threads_scratch(
+        context, stn_times_extent(block_bytes, stn_block_count(*launch)));
     return context->status;
 }
 
