@@ -48,18 +48,24 @@ static Interior interior_of(const Chain *chain) {
     return interior;
 }
 
-static void describe_stream(Writer *host, const Chain *chain) {
+// The largest or the least of the layers' extents.
+static const char *extents_entry(Writer *host, const Chain *chain, Op choice) {
     const char *extents[MAX_CHAIN_RANK] = {0};
     for (int axis = 0; axis < chain->rank; axis++) {
-        Expr *largest = chain->layers.items[0].extents[axis];
+        Expr *chosen = chain->layers.items[0].extents[axis];
         EACH (layer, chain->layers)
-            largest = expr_binary(OP_MAX, largest, layer.extents[axis]);
-        extents[axis] = print_scalar(host, largest);
+            chosen = expr_binary(choice, chosen, layer.extents[axis]);
+        extents[axis] = print_scalar(host, chosen);
     }
+    return by_axis(host, chain, extents, "1");
+}
+
+static void describe_stream(Writer *host, const Chain *chain) {
+    const char *largest = extents_entry(host, chain, OP_MAX);
+    const char *least = extents_entry(host, chain, OP_MIN);
     Interior interior = interior_of(chain);
-    line(host, "stn_stream stream = {%d, %d, %d, %d, %s, %s, {}, {}};", chain->rank,
-         chain->groups.count, chain->stream->points, chain->stream->threads,
-         by_axis(host, chain, extents, "1"),
+    line(host, "stn_stream stream = {%d, %d, %d, %d, %s, %s, %s, {}, {}};", chain->rank,
+         chain->groups.count, chain->stream->points, chain->stream->threads, largest, least,
          box_entry(host, chain, interior.ends[0], interior.ends[1]));
 }
 
@@ -99,9 +105,10 @@ static void print_one_launch(Writer *host, const Chain *chain, const StreamPlan 
     }
     GString *views = arena_string(host->arena);
     EACH (ring, plan->rings) {
-        const Port *port = ring.is_needed && ring.port >= 0 ? &chain->ports.items[ring.port] : NULL;
-        if (port)
-            g_string_append(views, layer_view(host, chain, port, name_of(port->field)));
+        if (!ring.is_needed || ring.port < 0)
+            continue;
+        const Port *port = &chain->ports.items[ring.port];
+        g_string_append(views, layer_view(host, chain, port, name_of(port->field)));
     }
     EACH (store, plan->stores) {
         const Port *port = &chain->ports.items[store.port];

@@ -94,9 +94,8 @@ static const char *define_kernel(Printing *printing) {
     writer->guarded_cells = printing->counts_first ? printing->action->nest->cells : (Symbols){0};
     const char *name = text(writer, "stn_nest_%d", ++unit->functions);
     cite(writer, printing->action->span);
-    int mark =
-        open_scope(writer, "static __global__ void __launch_bounds__(STN_BLOCK_THREADS) %s(%s) ",
-                   name, parameter_list(writer, printing->arguments));
+    int mark = open_scope(writer, "static __global__ void %s(%s) ", name,
+                          parameter_list(writer, printing->arguments));
     line(writer, "STN_LOCAL const stn_space *const spaces = context.spaces;");
     line(writer, "STN_LOCAL const int thread = stn_thread_in_grid();");
     EACH (argument, printing->arguments)

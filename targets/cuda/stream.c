@@ -82,8 +82,8 @@ static void advance_rings(const Streaming *streaming) {
         if (!is_loaded(ring))
             continue;
         line(writer, "ring%d[0] = coming%d;", number, number);
-        line(writer, "stn_load_points(coming%d, source%d, at, front + 1 - %d, %s, %d);", number,
-             number, ring->lag, halo_entry(writer, &ring->need),
+        line(writer, "stn_load_points(coming%d, source%d, from%d, at, front + 1 - %d, %s, %d);",
+             number, number, number, ring->lag, halo_entry(writer, &ring->need),
              wrapping_axes(streaming->chain, ring->layer));
     }
 }
@@ -124,6 +124,9 @@ static void call_group(const Streaming *streaming, const StreamJob *job, int poi
 
 static void run_jobs(const Streaming *streaming, bool is_interior) {
     const StreamPlan *plan = streaming->plan;
+    const char *place = is_interior ? "at" : "stn_at_edge(at)";
+    line(streaming->writer, "STN_LOCAL const int64_t row = at.origin[STN_ROW] + %s.row;", place);
+    line(streaming->writer, "STN_LOCAL const int64_t lane = at.origin[STN_LANE] + %s.lane;", place);
     EACH_REF (job, plan->jobs) {
         const Group *group = &streaming->chain->groups.items[job->group];
         for (int i = 0; i < group->writes.count; i++) {
@@ -139,24 +142,38 @@ static void run_jobs(const Streaming *streaming, bool is_interior) {
     }
 }
 
+static int last_lag(const StreamPlan *plan) {
+    int lag = 0;
+    EACH (job, plan->jobs)
+        lag = MAX(lag, job.lag);
+    return lag;
+}
+
 static void print_turn(const Streaming *streaming) {
     Writer *writer = streaming->writer;
     const StreamPlan *plan = streaming->plan;
-    int last_lag = 0;
-    EACH (job, plan->jobs)
-        last_lag = MAX(last_lag, job.lag);
     advance_rings(streaming);
     publish(streaming);
     line(writer, "STN_LOCAL const int64_t plane = at.origin[STN_PLANE] + front;");
-    int mark = open_scope(writer, "if (front - %d >= at.interior_from && front < at.interior_to) ",
-                          last_lag);
+    int mark = open_scope(writer, "if (stn_has_plane(at.interior, front)) ");
     run_jobs(streaming, true);
     open_else(writer, mark);
     run_jobs(streaming, false);
     close_scope(writer, mark);
     EACH (store, plan->stores)
-        line(writer, "stn_store_points(target%d, ring%d[%d], at, front - %d);", store.port,
-             store.ring, store.lag - plan->rings.items[store.ring].lag, store.lag);
+        line(writer, "stn_store_points(target%d, ring%d[%d], to%d, at, front - %d);", store.port,
+             store.ring, store.lag - plan->rings.items[store.ring].lag, store.port, store.lag);
+}
+
+static void declare_pointers(const Streaming *streaming, int front) {
+    const StreamPlan *plan = streaming->plan;
+    for (int ring = 0; ring < plan->rings.count; ring++)
+        if (is_loaded(&plan->rings.items[ring]))
+            line(streaming->writer, "auto *from%d = stn_first_point(source%d, at, %d);", ring, ring,
+                 front + 1 - plan->rings.items[ring].lag);
+    EACH (store, plan->stores)
+        line(streaming->writer, "auto *to%d = stn_first_point(target%d, at, %d);", store.port,
+             store.port, front - store.lag);
 }
 
 static void print_planes(const Streaming *streaming) {
@@ -170,6 +187,7 @@ static void print_planes(const Streaming *streaming) {
     }
     EACH (store, streaming->plan->stores)
         last = MAX(last, store.lag);
+    declare_pointers(streaming, first);
     line(streaming->writer, "#pragma unroll %d", ages <= MAX_UNROLLED_PLANES ? ages : 1);
     int mark =
         open_scope(streaming->writer,
@@ -193,10 +211,8 @@ const char *define_stream_kernel(const StreamText *stream, const StreamPlan *pla
         if (argument.result)
             line(writer, "captured.%s = %s;", name_of(argument.result),
                  result_value(writer, argument.result, text(writer, "captured.%s", argument.name)));
-    line(writer, "const stn_cursor at = stn_enter_tile(stream, blockIdx.x, %d, %s);",
-         stream->chain->stream->points, halo_entry(writer, &plan->halo));
-    line(writer, "STN_LOCAL const int64_t row = at.origin[STN_ROW] + at.row;");
-    line(writer, "STN_LOCAL const int64_t lane = at.origin[STN_LANE] + at.lane;");
+    line(writer, "const stn_cursor at = stn_enter_tile(stream, blockIdx.x, %d, %s, %d);",
+         stream->chain->stream->points, halo_entry(writer, &plan->halo), last_lag(plan));
     declare_rings(&streaming);
     print_planes(&streaming);
     close_scope(writer, mark);
