@@ -13,6 +13,7 @@
 struct Toolchain {
     GStrv words; // the compiler's command, then its flags
     const char *role, *suffix;
+    bool is_cuda;
 };
 
 static bool add_words(GStrvBuilder *builder, const char *origin, const char *text, GError **error) {
@@ -77,7 +78,7 @@ Toolchain *toolchain_new(const Options *options, GError **error) {
         return NULL;
     Toolchain *toolchain = g_new(Toolchain, 1);
     *toolchain = (Toolchain){g_strv_builder_end(words), is_cuda ? "CUDA compiler" : "C compiler",
-                             source_suffix(options)};
+                             source_suffix(options), is_cuda};
     return toolchain;
 }
 
@@ -178,6 +179,9 @@ bool toolchain_link(const Toolchain *toolchain, const char *object, const char *
 bool toolchain_link_program(const Toolchain *toolchain, const char *const *inputs,
                             const char *program, GError **error) {
     g_autoptr(GStrvBuilder) command = link_command(toolchain);
+    // nvcc knows the linker's -l and -L, and must be told to hand on all other options.
+    if (toolchain->is_cuda)
+        g_strv_builder_add(command, "--forward-unknown-to-host-compiler");
     g_strv_builder_addv(command, (const char **)inputs);
     g_strv_builder_add_many(command, "-o", program, "-lm", NULL);
     return run_tool(toolchain->role, command, program, error);

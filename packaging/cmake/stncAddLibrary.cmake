@@ -1,4 +1,4 @@
-# stnc_add_library(<target> <file.stn> [STATIC | SHARED] [FORTRAN] [OPTIONS <stnc option>...])
+# stnc_add_library(<target> <file.stn> [STATIC | SHARED] [FORTRAN] [CUDA] [OPTIONS <stnc option>...])
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.20)
 
@@ -26,28 +26,39 @@ function(_stnc_module_name result source folder)
 endfunction()
 
 function(stnc_add_library target source)
-  cmake_parse_arguments(PARSE_ARGV 2 given "FORTRAN" "" "OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 2 given "FORTRAN;CUDA" "" "OPTIONS")
   if(NOT "${given_UNPARSED_ARGUMENTS}" MATCHES "^(STATIC|SHARED)?$")
     message(FATAL_ERROR "stnc_add_library does not take: ${given_UNPARSED_ARGUMENTS}")
   endif()
-  if(given_FORTRAN AND NOT CMAKE_Fortran_COMPILER_LOADED)
-    message(FATAL_ERROR "stnc_add_library(... FORTRAN) needs Fortran among the project's languages")
-  endif()
+  foreach(language Fortran CUDA)
+    string(TOUPPER ${language} word)
+    if(given_${word} AND NOT CMAKE_${language}_COMPILER_LOADED)
+      message(FATAL_ERROR
+        "stnc_add_library(... ${word}) needs ${language} among the project's languages")
+    endif()
+  endforeach()
   get_filename_component(source "${source}" ABSOLUTE)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/stnc/${target}")
   _stnc_module_name(module "${source}" "${folder}")
   set(stem "${folder}/${module}")
+  if(given_CUDA)
+    set(code "${stem}.cu")
+    set(flags -O2 -std=c++20 -Xcompiler=-ffp-contract=off)
+    list(APPEND given_OPTIONS --target=cuda)
+  else()
+    set(code "${stem}.c")
+    separate_arguments(flags UNIX_COMMAND "${STNC_C_FLAGS} -ffp-contract=off -fno-math-errno")
+  endif()
 
   add_custom_command(
-    OUTPUT "${stem}.c" "${stem}.h" "${stem}.py" "${stem}.f90"
+    OUTPUT "${code}" "${stem}.h" "${stem}.py" "${stem}.f90"
     COMMAND stnc::stnc emit "${source}" -o "${folder}" --depfile "${stem}.d" ${given_OPTIONS}
     DEPENDS "${source}" stnc::stnc
     DEPFILE "${stem}.d"
     VERBATIM)
-  separate_arguments(flags UNIX_COMMAND "${STNC_C_FLAGS} -ffp-contract=off -fno-math-errno")
-  set_source_files_properties("${stem}.c" PROPERTIES COMPILE_OPTIONS "${flags}")
+  set_source_files_properties("${code}" PROPERTIES COMPILE_OPTIONS "${flags}")
 
-  add_library(${target} ${given_UNPARSED_ARGUMENTS} "${stem}.c" "${stem}.h")
+  add_library(${target} ${given_UNPARSED_ARGUMENTS} "${code}" "${stem}.h")
   if(given_FORTRAN)
     target_sources(${target} PRIVATE "${stem}.f90")
   endif()

@@ -12,6 +12,8 @@ static const char prologue[] =
     "tiling.\n"
     "#if defined(__CUDACC__)\n"
     "#pragma nv_diag_suppress 177, 550 // a name that the program does not use\n"
+    "#pragma nv_diag_suppress 111, 128 // what follows a `break` that it always takes\n"
+    "#pragma GCC diagnostic ignored \"-Wmissing-field-initializers\" // C's {0}, read as C++\n"
     "#elif defined(__clang__)\n"
     "#pragma STDC FP_CONTRACT OFF\n"
     "#elif defined(__GNUC__)\n"

@@ -38,13 +38,13 @@ Exports exports_name(Arena *arena, const stn_module *module, NameScope *scope,
 
 void exports_reserve_context(NameScope *scope, const char *prefix) {
     g_autoptr(GString) words = g_string_new(NULL);
-    template_expand(
-        words,
-        "@P@_context @P@_context_new @P@_context_free @P@_context_error "
-        "@P@_context_set_threads @P@_context_set_progress @P@_context_set_size "
-        "@P@_context_call @P@_context_call_from_python @P@_context_find_shapes "
-        "@P@_context_set_device @P@_context_set_stream @P@_context_refuse @P@_module_info",
-        "P", prefix, NULL);
+    template_expand(words,
+                    "@P@_context @P@_context_new @P@_context_free @P@_context_error "
+                    "@P@_context_set_threads @P@_context_set_progress @P@_context_set_size "
+                    "@P@_context_call @P@_context_call_from_python @P@_context_find_shapes "
+                    "@P@_context_set_device @P@_context_set_stream @P@_context_await_stream "
+                    "@P@_context_refuse @P@_module_info",
+                    "P", prefix, NULL);
     name_scope_reserve(scope, words->str);
 }
 

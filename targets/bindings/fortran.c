@@ -13,7 +13,7 @@ enum { MODULE_NAME_LIMIT = 40 };
 static const char *const statuses[] = {
     "ok",           "error_argument", "error_unbound",  "error_require",
     "error_index",  "error_division", "error_conflict", "error_recursion",
-    "error_memory", "cancelled"};
+    "error_memory", "cancelled",      "error_device"};
 
 // The layout's first column is the shape and its second the strides, both in the program's order.
 static const char view_opening[] =

@@ -10,7 +10,8 @@
 // A kernel becomes a global of the module, and must not hide one that support.py uses.
 static const char support_names[] =
     "Context Error ArgumentError UnboundError RequireError BoundsError DivisionError ConflictError "
-    "DepthError AllocationError CancelledError set_progress set_size set_threads "
+    "DepthError AllocationError CancelledError DeviceError "
+    "set_device set_progress set_size set_stream set_threads "
     "ctypes np os struct threading weakref "
     "AttributeError TypeError bool float hasattr int isinstance len type zip";
 

@@ -60,8 +60,10 @@ static bool is_one_of(const char *name, const char *words) {
 }
 
 // No list could hold all macros, but by custom they are in capitals and end in no underscore.
+// CUDA's start with its name.
 static bool looks_like_macro(const char *name) {
-    return g_regex_match_simple("^[A-Z][A-Z0-9_]*[A-Z0-9]$|^(M_|L_|P_|PRI|SCN).*[^_]$", name, 0, 0);
+    return g_regex_match_simple("^[A-Z][A-Z0-9_]*[A-Z0-9]$|^(M_|L_|P_|PRI|SCN|cuda[A-Z]).*[^_]$",
+                                name, 0, 0);
 }
 
 static bool looks_like_type(const char *name) {

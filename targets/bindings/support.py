@@ -2,7 +2,8 @@
 
 Each kernel is a function of this module, which any thread may call, and a method of `Context`,
 which also holds bound maps and sparse spaces. `inout` arrays change in place. `out` parameters
-and `inout` scalars are returned, in order.
+and `inout` scalars are returned, in order. A library for CUDA also takes, in place, any array
+with `__cuda_array_interface__`.
 """
 
 # zip's `strict` would rule out Python 3.9.
@@ -65,6 +66,10 @@ class CancelledError(Error):
     """The progress callback asked to stop."""
 
 
+class DeviceError(Error, RuntimeError):
+    """There is no GPU, or a call of CUDA failed."""
+
+
 # The rest of this part mirrors the C header. The errors are in the order of their statuses.
 _ERRORS = (
     Error,
@@ -77,11 +82,14 @@ _ERRORS = (
     DepthError,
     AllocationError,
     CancelledError,
+    DeviceError,
 )
 _MAX_RANK = 6
 _UNSET = -1
 _COO, _MASK = 1, 2
+_HOST, _DEVICE = 0, 1
 _Extents = ctypes.c_int64 * _MAX_RANK
+_NOTHING = ctypes.c_int64()
 _PYTHON_API = (
     ctypes.pythonapi.PyEval_SaveThread,
     ctypes.pythonapi.PyEval_RestoreThread,
@@ -155,6 +163,23 @@ def _convert(name: str, value: Any, dtype: Any, rank: int) -> NDArray[Any]:
     return result
 
 
+class _DeviceView:
+    """Shows NumPy the layout of an array on a GPU. Its elements must never be read."""
+
+    def __init__(self, name: str, interface: dict[str, Any]) -> None:
+        if interface.get("mask") is not None:
+            raise TypeError(f"'{name}' has a mask, which the library cannot honour")
+        address, read_only = interface["data"]
+        self.__array_interface__ = {
+            "version": 3,
+            "shape": (*interface["shape"],),
+            "strides": (*interface["strides"],) if interface.get("strides") else None,
+            "typestr": interface["typestr"],
+            # An empty array has the address 0, which NumPy refuses.
+            "data": (address or ctypes.addressof(_NOTHING), read_only),
+        }
+
+
 class _Scalar:
     """The place of a scalar parameter in a call."""
 
@@ -186,28 +211,42 @@ class _Field:
         self.argument, self.name, self.dtype, self.intent = argument, name, np.dtype(dtype), intent
         self.returned = intent == "out"
         self.rank = rank
+        self.stream: int | None = None  # on which the latest array's producer may still work
         self.layout = (ctypes.c_int64 * (2 * rank))()
         self.pack = struct.Struct(f"{2 * rank}q").pack_into
         self.address = ctypes.addressof(self.layout)
         argument.stride = self.address + ctypes.sizeof(self.layout) // 2
 
-    def fill(self, value: Any) -> NDArray[Any] | None:
+    def fill(self, value: Any) -> Any:
         """Returns the array that the call uses, or None for an output that has none yet."""
+        self.stream, self.argument.memory = None, _HOST
         if value is None and self.intent == "out":
             self.argument.shape = None
             return None
-        array: NDArray[Any] = value
         fault = self.find_fault(value)
+        if fault and hasattr(value, "__cuda_array_interface__"):
+            self.point_to_device(value.__cuda_array_interface__)
+            return value
         if fault and self.intent != "in":
             raise fault
+        array = _convert(self.name, value, self.dtype, self.rank) if fault else value
+        self.point_to(array)
+        return array
+
+    def point_to_device(self, interface: dict[str, Any]) -> None:
+        layout = np.asarray(_DeviceView(self.name, interface))
+        fault = self.find_fault(layout)
         if fault:
-            array = _convert(self.name, value, self.dtype, self.rank)
+            raise fault
+        self.point_to(layout)
+        self.stream, self.argument.memory = interface.get("stream"), _DEVICE
+
+    def point_to(self, array: NDArray[Any]) -> None:
         _check_rank(self.name, array.shape, self.rank)
         width = array.itemsize
         self.pack(self.layout, 0, *array.shape, *[step // width for step in array.strides])
         self.argument.shape = self.address
         self.argument.data = array.ctypes.data
-        return array
 
     def find_fault(self, value: Any) -> Exception | None:
         """Why the library cannot work on the value's own memory."""
@@ -237,6 +276,9 @@ class _Call:
             for argument, (name, dtype, intent, rank) in zip(self.arguments, parameters)
         ]
 
+    def streams(self) -> list[int]:
+        return [place.stream for place in self.places if isinstance(place, _Field) and place.stream]
+
     def results(self, held: Sequence[Any]) -> Any:
         results = [
             value.value if isinstance(place, _Scalar) else value
@@ -261,6 +303,7 @@ class _Library:
         self.new.restype = ctypes.c_void_p
         self.error.restype = ctypes.c_char_p
         self.threads = threading.local()
+        self.is_cuda = hasattr(self.code, f"{name}_context_set_stream")
 
     def find(self, verb: str) -> Any:
         return self.code[f"{self.name}_context_{verb}"]
@@ -302,6 +345,7 @@ class _Context:
         weakref.finalize(self, library.find("free"), self._handle).atexit = False
         self._calls = [_Call(parameters) for parameters in library.kernels]
         self._sizes: dict[str, int | None] = {}
+        self._stream: int | None = None
         self._python = ctypes.pointer(_Python(library.functions))
         for name, value in sizes.items():
             self.set_size(name, value)
@@ -309,6 +353,17 @@ class _Context:
     def set_threads(self, threads: int) -> None:
         """Sets the number of threads. 0 leaves it to OpenMP."""
         self._use(self._library.find("set_threads"), _convert("threads", threads, "i4", 0).item())
+
+    def set_device(self, device: int) -> None:
+        """Chooses the GPU by its number, before the first call."""
+        self._require_cuda()
+        self._use(self._library.find("set_device"), _convert("device", device, "i4", 0).item())
+
+    def set_stream(self, stream: int | None) -> None:
+        """Runs the calls on the cudaStream_t with this address. None leaves it to the arrays."""
+        self._require_cuda()
+        with self._turn:
+            self._stream = None if stream is None else _convert("stream", stream, "u8", 0).item()
 
     def set_size(self, name: str, value: int | None) -> None:
         """Fixes a size or a set's size, by its name in the program. None frees it."""
@@ -324,6 +379,18 @@ class _Context:
         with self._turn:
             given = () if callback is None else (callback,)
             self._python = ctypes.pointer(_Python(self._library.functions, *given))
+
+    def _require_cuda(self) -> None:
+        if not self._library.is_cuda:
+            raise DeviceError("this library runs on the CPU; build it with --target cuda")
+
+    def _follow(self, streams: Sequence[int]) -> None:
+        """Puts the next call after the work of all these streams."""
+        own = streams[0] if streams and self._stream is None else self._stream
+        find = self._library.find
+        self._check(find("set_stream")(self._handle, ctypes.c_void_p(own)))
+        for stream in {*streams} - {own}:
+            self._check(find("await_stream")(self._handle, ctypes.c_void_p(stream)))
 
     def _check(self, status: int) -> None:
         if status:
@@ -358,6 +425,8 @@ class _Context:
         held = [place.fill(value) for place, value in zip(call.places, values)]
         if [value for value in held if value is None]:
             held = self._allocate_outputs(kernel, held)
+        if self._library.is_cuda:
+            self._follow(call.streams())
         self._check(self._library.call(self._handle, kernel, call.arguments, self._python))
         return call.results(held)
 

@@ -52,7 +52,7 @@ bool stn_allocate(stn_allocation *memory, int64_t capacity, bool zeroed) {
 
 // Frees the unreferenced blocks that were last used before the given call.
 static void stn_free_idle_blocks(stn_context *context, int64_t before_call) {
-    for (stn_block **link = &context->pool, *block; (block = *link);) {
+    for (stn_block **link = &context->pool, *block; (block = *link) != NULL;) {
         if (block->references == 0 && block->last_call < before_call) {
             *link = block->next;
             stn_processor_of(context)->free_block(&block->memory);

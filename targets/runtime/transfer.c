@@ -118,7 +118,7 @@ void stn_transfer_on_host(stn_context *context, stn_direction direction, const s
     // A few long rows are cut once for each thread, so that memcpy may stream past the cache.
     int threads = count * bytes >= STN_THREADED_COPY_BYTES ? context->threads : 1;
     int64_t width = plan.axes[0].extent, rows = count / width;
-    plan.piece_length = stn_is_transposition(&plan) ? STN_TRANSPOSED_PIECE
+    plan.piece_length = stn_is_transposition(&plan) ? (int64_t)STN_TRANSPOSED_PIECE
                         : rows < 8 * threads        ? (width + threads - 1) / threads
                                                     : width;
     stn_move_pieces(&plan, rows * ((width + plan.piece_length - 1) / plan.piece_length), threads);
