@@ -1,0 +1,74 @@
+"""The contenders that work on DeviceArrays: stnc, and the hand-written kernels."""
+
+import ctypes
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from bench import toolchain
+from bench.arrays import Values, c_argument
+from bench.cases import Problem
+from bench.gpu.device import NATIVE, Device, DeviceArray, call
+from bench.library import import_built
+from bench.timing import Variant
+
+Fields = dict[str, DeviceArray]
+
+CUDA = ("--target=cuda", f"--cflags={NATIVE}")
+
+
+def _variant(
+    device: Device, problem: Problem, arguments: Values, run: Callable[[Fields], object]
+) -> Variant:
+    fields = {name: device.put(value) for name, value in arguments.items() if value.ndim}
+    starts = {name: device.put(arguments[name]) for name in problem.case.updated}
+
+    def load() -> None:
+        for name, start in starts.items():
+            fields[name].start_copy(start)
+        device.wait()
+
+    return Variant(
+        load,
+        lambda: run(fields),
+        lambda: {name: fields[name].read() for name in problem.case.results},
+    )
+
+
+def build(source: Path, folder: Path) -> Path:
+    toolchain.run_tool(toolchain.stnc(), "build", source, *CUDA, "-o", folder)
+    return folder
+
+
+def build_tuned(problem: Problem, seconds: float, folder: Path) -> Path:
+    arguments = problem.make_arguments()
+    folder.mkdir()
+    source = Path(shutil.copy(toolchain.program_path(problem.case.program), folder))
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, value in arguments.items():
+            np.save(f"{scratch}/{name}.npy", value)
+        words = [f"{name}={scratch}/{name}.npy" for name in arguments]
+        toolchain.run_tool(toolchain.stnc(), "tune", source, *CUDA, f"--budget={seconds}", *words)
+    return build(source, folder)
+
+
+def with_stnc(device: Device, folder: Path, problem: Problem, arguments: Values) -> Variant:
+    kernel = getattr(import_built(folder, problem.case.program).Context(), problem.case.kernel)
+    scalars = {name: value.item() for name, value in arguments.items() if not value.ndim}
+    return _variant(device, problem, arguments, lambda fields: kernel(**fields, **scalars))
+
+
+def by_hand(device: Device, kernels: ctypes.CDLL, problem: Problem, arguments: Values) -> Variant:
+    """Its function takes the shape, a spare array, the fields, and then the scalars by name."""
+    first = next(iter(arguments.values()))
+    spare = device.empty(first.shape, first.dtype)
+    scalars = [c_argument(value) for _, value in sorted(arguments.items()) if not value.ndim]
+
+    def run(fields: Fields) -> None:
+        addresses = [field.address for field in (spare, *fields.values())]
+        call(kernels[problem.name], *problem.shape, *addresses, *scalars)
+
+    return _variant(device, problem, arguments, run)
