@@ -54,7 +54,10 @@ def test_a_sample_has_a_test_and_is_in_the_index(path):
 @pytest.mark.parametrize("path", LESSONS, ids=name_of)
 def test_a_lesson_quotes_what_explain_says(stnc, path):
     quotes = re.findall(r"(?m)^#   > (.*)", path.read_text())
-    remarks = stnc("explain", path).stdout.replace("not tiled in time", "NOT TILED")
+    target = "cuda" if name_of(path) == "gpu" else "cpu"
+    remarks = stnc("explain", path, "--target", target).stdout.replace(
+        "not tiled in time", "NOT TILED"
+    )
     assert quotes
     for quote in quotes:
         assert quote.replace("not tiled in time", "NOT TILED") in remarks
@@ -201,6 +204,19 @@ def test_mesh(run):
     assert fine.u.max() == pytest.approx(0.25, rel=0.005)
     assert order_of(coarse.error, fine.error) > 1.6
     assert (coarse.picture > 0).mean() == pytest.approx(np.pi / 4, rel=0.01)
+
+
+def test_gpu(run):
+    ink = np.zeros((48, 64))
+    ink[:24, :16] = 1
+    rounds = 0
+    while np.ptp(ink) >= 0.01:
+        rounds += 1
+        for _ in range(200):
+            ink += laplace(ink, "nearest") / 5
+    found = run("ink rounds")
+    assert found.rounds == rounds
+    assert_allclose(found.ink, ink, atol=1e-4)
 
 
 # The applications
