@@ -1,6 +1,7 @@
 """Fixtures for the tests that use stnc and its libraries from outside."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -9,8 +10,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from bench.gpu.device import Device
 
 TESTS = Path(__file__).resolve().parent
+
+# CUDA code runs under the emulation, unless tests/cuda/prove asks for a GPU.
+ON_GPU = "STNC_TEST_GPU" in os.environ
+EMULATED_NVCC = TESTS / "cuda" / "emulation" / "nvcc"
+CUDA = ["--cflags=-arch=native" if ON_GPU else f"--cc={shlex.quote(str(EMULATED_NVCC))}"]
+CUDA += ["--target", "cuda"]
+only_emulated = pytest.mark.skipif(ON_GPU, reason="it needs the emulation's settings")
 
 
 @dataclass(frozen=True)
@@ -70,6 +79,22 @@ def libraries(stnc: Tool, hosts: Path, tmp_path_factory: pytest.TempPathFactory)
     for name in ("plate", "mesh"):
         stnc("build", hosts / f"{name}.stn", "-o", folder, "--cflags=-Wall -Wextra -Werror")
     return folder
+
+
+@pytest.fixture(scope="session")
+def cuda_libraries(stnc: Tool, hosts: Path, tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """The same libraries, for CUDA."""
+    folder = tmp_path_factory.mktemp("cuda_libraries")
+    awkward = shutil.copy(hosts / "awkward.stn", folder / "2d heat-é.stn")
+    for source in (awkward, hosts / "plate.stn", hosts / "mesh.stn"):
+        stnc("build", source, "-o", folder, *CUDA)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def device(tmp_path_factory: pytest.TempPathFactory) -> Device:
+    """Makes arrays on the GPU, or on the emulated one."""
+    return Device(tmp_path_factory.mktemp("device"), ["nvcc" if ON_GPU else EMULATED_NVCC])
 
 
 @pytest.fixture(scope="session")

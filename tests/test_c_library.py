@@ -27,14 +27,12 @@ def build_host(hosts: Path, libraries: Path, program: Path, *link: object) -> To
     return Tool(program)
 
 
-@pytest.fixture(scope="module", params=["shared", "static"])
+@pytest.fixture(scope="module", params=["libraries.so", "libraries.a", "cuda_libraries.so"])
 def host(
-    request: pytest.FixtureRequest,
-    hosts: Path,
-    libraries: Path,
-    tmp_path_factory: pytest.TempPathFactory,
+    request: pytest.FixtureRequest, hosts: Path, tmp_path_factory: pytest.TempPathFactory
 ) -> Tool:
-    suffix = "so" if request.param == "shared" else "a"
+    fixture, suffix = request.param.split(".")
+    libraries = request.getfixturevalue(fixture)
     files = [libraries / f"lib{name}.{suffix}" for name in MODULES]
     return build_host(hosts, libraries, tmp_path_factory.mktemp("c") / "host", *files, "-fopenmp")
 

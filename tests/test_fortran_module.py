@@ -10,17 +10,19 @@ MODULES = ["plate", "mesh", "n2d_heat_e"]
 FLAGS = ["-std=f2018", "-Wall", "-Wextra", "-Werror"]
 
 
-@pytest.fixture(scope="module", params=["-fcheck=bounds,pointer", "-O2"])
+@pytest.fixture(
+    scope="module",
+    params=["libraries -fcheck=bounds,pointer", "libraries -O2", "cuda_libraries -O0"],
+)
 def host(
-    request: pytest.FixtureRequest,
-    hosts: Path,
-    libraries: Path,
-    tmp_path_factory: pytest.TempPathFactory,
+    request: pytest.FixtureRequest, hosts: Path, tmp_path_factory: pytest.TempPathFactory
 ) -> Tool:
+    fixture, flag = request.param.split()
+    libraries = request.getfixturevalue(fixture)
     folder = tmp_path_factory.mktemp("fortran")
     sources = [*(libraries / f"{name}.f90" for name in MODULES), hosts / "host.f90"]
     shared = [libraries / f"lib{name}.so" for name in MODULES]
-    installed("gfortran")(*FLAGS, request.param, *sources, *shared, "-o", "host", cwd=folder)
+    installed("gfortran")(*FLAGS, flag, *sources, *shared, "-o", "host", cwd=folder)
     return Tool(folder / "host")
 
 

@@ -41,6 +41,11 @@ def test_compiled_programs_agree_with_the_interpreter(stnc: Tool, tmp_path: Path
     assert tiled and int(tiled[1]) > programs / 4
 
 
+def test_emulated_cuda_agrees_with_the_interpreter(stnc: Tool, tmp_path: Path) -> None:
+    summary = fuzz(stnc.path, tmp_path, "--target=cuda", "--first=40", "--programs=40")
+    assert " 0 tiled in time" not in summary
+
+
 @pytest.mark.parametrize(
     ("family", "option", "edit", "baseline"),
     [

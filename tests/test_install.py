@@ -77,5 +77,6 @@ def test_cmake_follows_the_modules_name_and_refuses_slips(prefix, tmp_path):
 
     assert "does not take: SHRAED" in configure("SHRAED", "|| true")
     assert "needs Fortran" in configure("FORTRAN", "|| true")
+    assert "needs CUDA" in configure("CUDA", "|| true")
     configure("", "&& cmake --build out")
     assert (tmp_path / "out/stnc/k/libn2d_e.a").exists()

@@ -8,6 +8,7 @@ start.npy and start.png.
 | sh, python | It is run, and must succeed. |
 | LANGUAGE NAME | It is saved as the file NAME, for a later block to use. |
 | sh slow | It builds stnc afresh, so test_packages.py runs it. |
+| sh gpu, python gpu | Nothing: it needs a GPU. Other blocks get the emulation for CUDA. |
 | text | Nothing: it is output. |
 """
 
@@ -16,7 +17,7 @@ import shutil
 
 import numpy as np
 import pytest
-from conftest import TESTS, run_shell
+from conftest import EMULATED_NVCC, TESTS, run_shell
 from manual import blocks_of
 from PIL import Image
 
@@ -26,7 +27,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 def is_run_elsewhere(block):
     # The benchmark downloads its peers; test_bench.py runs the rest of it.
-    return block.note == "slow" or block.text.startswith("tests/bench/run")
+    return block.note in ("slow", "gpu") or block.text.startswith("tests/bench/run")
 
 
 def furnish(folder, prefix):
@@ -58,6 +59,6 @@ def test_blocks_work(stnc, prefix, page, tmp_path):
         else:
             scripts = {"sh": block.text, "python": f"python3 -c {shlex.quote(block.text)}"}
             assert block.language in scripts, "give the block a file name, or call it text"
-            run_shell(scripts[block.language], tmp_path, prefix)
+            run_shell(scripts[block.language], tmp_path, prefix, CUDACXX=f"'{EMULATED_NVCC}'")
             unused.clear()
     assert unused == [], "no command follows these files"

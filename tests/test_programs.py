@@ -3,7 +3,7 @@
     # run: kernel(u=ramp(n), steps=2) for n in (1, 5)     one call, or several
     # expect: total = sum(u)       exactly; with `~` in place of `=`, up to rounding
     # fails: words                 the call ends with this error
-    # options: --depth 4           the whole file also runs with these options
+    # options: --depth 4           the whole file also runs with these, on the CPU and in CUDA
 
 Arguments and results are Python, with NumPy's names, those in HELPERS and, in a result, the call's
 arguments. A `fails` that follows code on its line also requires the message to name that line.
@@ -23,11 +23,11 @@ from typing import Any
 
 import numpy as np
 import pytest
-from conftest import TESTS, Tool
+from conftest import CUDA, TESTS, Tool
 from kernels import argument
 
 PROGRAMS = TESTS / "programs"
-TARGETS = ["--target ref", "--target cpu", "-O0"]
+TARGETS = [["--target", "ref"], ["--target", "cpu"], ["-O0"], CUDA]
 DIRECTIVE = re.compile(r"# (run|expect|fails|options|error|help|note): (.*?)(?=\s+# |$)")
 MESSAGE = re.compile(r"^.*?([^/\n]+):(\d+):\d+: (error|note): ", re.MULTILINE)
 
@@ -108,11 +108,13 @@ def runs_in(path: Path) -> list[Run]:
 
 def all_runs() -> Iterator[Any]:
     for path in sorted(PROGRAMS.glob("*.stn")):
-        variants = TARGETS + [line.text for line in directives(path) if line.kind == "options"]
+        extras = [line.text.split() for line in directives(path) if line.kind == "options"]
+        variants = TARGETS + extras + [extra + CUDA for extra in extras]
         for run in runs_in(path):
             for options in variants:
-                name = f"{path.stem}:{run.start.line}-{run.kernel}-{options.split()[-1]}"
-                yield pytest.param(run, options.split(), id=name)
+                name = f"{path.stem}:{run.start.line}-{run.kernel}-{options[-1]}"
+                # The runs of one file share a compilation, if one process takes them all.
+                yield pytest.param(run, options, id=name, marks=pytest.mark.xdist_group(path.stem))
 
 
 def check_results(stnc: Tool, command: list[Any], run: Run, names: dict, folder: Path) -> None:

@@ -7,7 +7,7 @@ import inspect
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from types import CodeType
+from types import CodeType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -28,19 +28,24 @@ def load(path: Path) -> Any:
     return module
 
 
-@pytest.fixture(scope="module")
-def plate(libraries: Path) -> Any:
-    return load(libraries / "plate.py")
+@pytest.fixture(scope="module", params=["libraries", "cuda_libraries"])
+def built(request: pytest.FixtureRequest) -> Any:
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture(scope="module")
-def mesh(libraries: Path) -> Any:
-    return load(libraries / "mesh.py")
+def plate(built: Path) -> Any:
+    return load(built / "plate.py")
 
 
 @pytest.fixture(scope="module")
-def awkward(libraries: Path) -> Any:
-    return load(libraries / "n2d_heat_e.py")
+def mesh(built: Path) -> Any:
+    return load(built / "mesh.py")
+
+
+@pytest.fixture(scope="module")
+def awkward(built: Path) -> Any:
+    return load(built / "n2d_heat_e.py")
 
 
 def noise(*shape: int) -> Array:
@@ -128,6 +133,17 @@ def test_outputs_are_never_copied(plate: Any) -> None:
     a = np.ones((2, 2))
     with pytest.raises(plate.ArgumentError, match="overlap"):
         plate.scale(a, 2, r=a)
+
+
+def test_a_library_for_the_cpu_refuses_what_is_for_a_gpu(libraries: Path) -> None:
+    plate, u = load(libraries / "plate.py"), noise(2, 2)
+    on_device = SimpleNamespace(__cuda_array_interface__=u.__array_interface__)
+    with pytest.raises(plate.ArgumentError, match=r"'u' is not in host memory.*runs on the CPU"):
+        plate.diffuse(on_device)
+    for setter in (plate.Context().set_device, plate.Context().set_stream):
+        with pytest.raises(plate.DeviceError, match="--target cuda"):
+            setter(0)
+    assert plate.diffuse(u) is None
 
 
 def test_each_status_has_its_exception(plate: Any) -> None:

@@ -32,6 +32,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--programs", type=positive, default=1000, help="how many to run")
     add("--first", type=int, default=0, help="the number of the first program")
     add("--families", nargs="+", choices=FAMILIES, default=list(FAMILIES), help="of programs")
+    add("--target", choices=["cpu", "cuda"], default="cpu", help="cuda runs under the emulation")
     add("--batch", type=positive, default=50, help="programs in one compilation")
     add("--jobs", type=positive, default=os.cpu_count(), help="batches that run at once")
     add("--stnc", type=Path, default=os.environ.get("STNC", BUILD / "stnc"), help="the compiler")
@@ -47,7 +48,9 @@ def main() -> int:
     arguments = parse_arguments()
     numbers = range(arguments.first, arguments.first + arguments.programs)
     compiler, families = Compiler(arguments.stnc.resolve()), tuple(arguments.families)
-    campaign = Campaign(compiler, arguments.seed, numbers, arguments.batch, families)
+    campaign = Campaign(
+        compiler, arguments.seed, numbers, arguments.batch, families, arguments.target
+    )
     start, time_tiled, symptoms = time.monotonic(), 0, []
     for outcome in campaign.run(arguments.jobs):
         time_tiled += outcome.time_tiled

@@ -31,6 +31,7 @@ class Campaign:
     numbers: range
     batch_size: int
     families: tuple[str, ...]
+    target: str
 
     def run(self, jobs: int) -> Iterator[Outcome]:
         """The outcomes come in order, and do not depend on the number of jobs."""
@@ -52,8 +53,8 @@ class Campaign:
     def _try_batch(self, passes: list[str], numbers: range) -> Outcome:
         dice = Dice(f"batch {self.seed} {numbers.start}")
         programs = tuple(generate(self.seed, number, self.families) for number in numbers)
-        trials = [draw_trial(dice, programs, passes, is_strict=True)]
+        trials = [draw_trial(dice, programs, passes, self.target, is_strict=True)]
         if numbers.start // self.batch_size % DEFAULT_FP_PERIOD == 0:
-            trials.append(draw_trial(dice, programs, passes, is_strict=False))
+            trials.append(draw_trial(dice, programs, passes, self.target, is_strict=False))
         fault = find_fault(self.compiler, *trials)
         return Outcome(numbers, count_time_tiled(self.compiler, trials[0]), fault)

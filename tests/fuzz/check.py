@@ -90,7 +90,8 @@ def _check_round(compiler: Compiler, workspace: Workspace, round_: Round) -> Ite
         yield from _check_exit(compiler.run(command, workspace.folder), trial)
     for schedule in round_.schedules:
         trial = replace(trial, rounds=(replace(round_, schedules=(schedule,)),))
-        done = compiler.run(workspace.command(inputs, schedule), workspace.folder)
+        command = workspace.command(inputs, schedule)
+        done = compiler.run(command, workspace.folder, **schedule.environment())
         yield from _check_exit(done, trial)
         for baseline in baselines:
             yield from _check_results(workspace, baseline, trial)
@@ -117,7 +118,7 @@ def _check_exit(done: subprocess.CompletedProcess[str], trial: Trial) -> Iterato
 
 def _gist(messages: str, severity: str) -> str:
     """The message that matters, without the names and numbers that differ between programs."""
-    found = re.findall(rf"{severity}: (?!the C compiler)(.*)", messages)
+    found = re.findall(rf"{severity}: (?!the (?:C|CUDA) compiler)(.*)", messages)
     message = found[0] if found else messages.strip().rpartition("\n")[2]
     if option := re.search(r"\[(-W[^\]]*)\]", message):
         return option[1]

@@ -14,7 +14,9 @@ TIME_LIMIT = 300  # seconds
 class Compiler:
     path: Path
 
-    def run(self, arguments: list[str], folder: Path) -> subprocess.CompletedProcess[str]:
+    def run(
+        self, arguments: list[str], folder: Path, **settings: str
+    ) -> subprocess.CompletedProcess[str]:
         """Runs in the folder, and caches there: a shared cache would swallow C warnings."""
         environment = {
             "STNC_VERIFY": "1",
@@ -27,7 +29,7 @@ class Compiler:
             return subprocess.run(
                 command,
                 cwd=folder,
-                env=os.environ | environment,
+                env=os.environ | environment | settings,
                 capture_output=True,
                 text=True,
                 errors="replace",

@@ -16,9 +16,9 @@ def save_fault(fault: Fault, folder: Path) -> str:
     workspace.write_source()
     (round_,) = fault.trial.rounds
     inputs = workspace.write_inputs(round_)
-    commands = list(workspace.baseline_commands(inputs).values())
-    commands += [workspace.command(inputs, schedule) for schedule in round_.schedules]
-    script = "".join(f'"${{STNC:-stnc}}" {shlex.join(command)}\n' for command in commands)
+    lines = [_line(command, {}) for command in workspace.baseline_commands(inputs).values()]
+    lines += [_line(workspace.command(inputs, s), s.environment()) for s in round_.schedules]
+    script = "".join(lines)
     (folder / "run.sh").write_text(script)
     parts = [fault.symptom, _head(fault.detail), _head((folder / SOURCE).read_text())]
     if len(fault.trial.programs) == 1:
@@ -26,6 +26,11 @@ def save_fault(fault: Fault, folder: Path) -> str:
     text = "\n\n".join(parts)
     (folder / "report.txt").write_text(text)
     return text
+
+
+def _line(command: list[str], environment: dict[str, str]) -> str:
+    settings = "".join(f"{name}={value} " for name, value in environment.items())
+    return f'{settings}"${{STNC:-stnc}}" {shlex.join(command)}\n'
 
 
 def _head(text: str) -> str:

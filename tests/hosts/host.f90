@@ -72,6 +72,7 @@ contains
     call check(index(plate_context_error(dense), "13 is unlucky") > 0, "the message")
     call check(plate_scale(dense, empty, 1d0, result, total) == plate_ok, "empty arrays")
     call check(len(plate_context_error(dense)) == 0, "no message")
+    call check(plate_error_device == plate_cancelled + 1, "the last status")
   end subroutine
 
   subroutine check_product(expected, what)

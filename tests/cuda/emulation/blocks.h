@@ -3,6 +3,8 @@
 #ifndef STN_EMULATION_BLOCKS_H
 #define STN_EMULATION_BLOCKS_H
 
+#include "device_memory.h"
+
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -38,7 +40,7 @@ struct Thread {
 struct Block {
     std::vector<Thread> threads;
     std::vector<std::unique_ptr<char[]>> stacks;
-    std::vector<char> shared;
+    char *shared;
     std::vector<size_t> order;
     size_t turn; // the place in `order` of the thread that runs
     ucontext_t scheduler;
@@ -152,7 +154,7 @@ inline void run_grid(dim3 grid, dim3 shape, size_t shared_bytes,
     block.threads.resize(volume(shape));
     for (size_t number : running_order(volume(grid))) {
         blockIdx = place_in(grid, number);
-        block.shared = std::vector<char>(shared_bytes, (char)0xff);
+        block.shared = fresh_shared_memory(shared_bytes);
         for (Thread &thread : block.threads)
             thread.state = State::unborn;
         run_block();
