@@ -1,20 +1,18 @@
 #include "cli/choices.h"
 
-#include "passes/pipeline.h"
-
 const char *tile_dimension_name(TileDimension dimension) {
     static const char *const names[TILE_DIMENSIONS] = {"width", "height", "depth"};
     return names[dimension];
 }
 
-uint32_t pass_set_of(const char *name) {
+PassSet pass_set_of(const char *name) {
     for (int i = 0; pass_info(i); i++)
         if (pass_info(i)->optional && g_str_equal(pass_info(i)->name, name))
-            return UINT32_C(1) << i;
+            return pass_bit(i);
     return 0;
 }
 
-const char *pass_set_text(Arena *arena, uint32_t passes, const char *separator) {
+const char *pass_set_text(Arena *arena, PassSet passes, const char *separator) {
     GString *text = arena_string(arena);
     for (int i = 0; pass_info(i); i++)
         if (passes >> i & 1)

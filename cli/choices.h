@@ -2,13 +2,13 @@
 #ifndef STNC_CLI_CHOICES_H
 #define STNC_CLI_CHOICES_H
 
-#include "lang/arena.h"
+#include "passes/pipeline.h"
 
 typedef enum { TILE_WIDTH, TILE_HEIGHT, TILE_DEPTH, TILE_DIMENSIONS } TileDimension;
 
 // All zeros is the default schedule.
 typedef struct {
-    uint32_t skipped;              // passes, as in PassOptions.disabled
+    PassSet skipped;
     int64_t tile[TILE_DIMENSIONS]; // a zero leaves that choice to the model of the caches
 } Choices;
 
@@ -16,9 +16,9 @@ typedef struct {
 const char *tile_dimension_name(TileDimension dimension);
 
 // A set that holds the optional pass of this name; empty if there is none.
-uint32_t pass_set_of(const char *name);
+PassSet pass_set_of(const char *name);
 // The names in a set of passes, in the pipeline's order.
-const char *pass_set_text(Arena *arena, uint32_t passes, const char *separator);
+const char *pass_set_text(Arena *arena, PassSet passes, const char *separator);
 
 // As in "width 256, depth 8, without fuse".
 const char *choices_text(Arena *arena, Choices choices);

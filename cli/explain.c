@@ -19,7 +19,7 @@ ExitStatus command_explain(const Job *job, GError **error) {
     if (kernel && !check_kernel_exists(job->module, kernel, error))
         return EXIT_USAGE;
     compilation_schedule(job->compilation, &job->passes);
-    if (!job->passes.dump_after)
+    if (!job->passes.dump_after && !job->passes.draws_graph)
         fputs(tuning_explain(job), stdout);
     fputs(compilation_explain(job->compilation, kernel), stdout);
     return EXIT_OK;

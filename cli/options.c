@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_PASSES = 32, DEFAULT_BUDGET_SECONDS = 20 };
+enum { DEFAULT_BUDGET_SECONDS = 20 };
 
 static const char *const command_names[] = {"run",     "build", "emit", "check",
                                             "explain", "tune",  NULL};
@@ -40,7 +40,7 @@ static const char examples[] =
 typedef struct {
     char *target, *cc, *cflags, *depfile, *directory, *ir, *budget;
     RunOptions run;
-    gboolean strict_fp, no_tuning, driver, help, version;
+    gboolean strict_fp, no_tuning, driver, graph, help, version;
     gboolean disabled[MAX_PASSES];
 } Given;
 
@@ -67,6 +67,7 @@ static void add_fixed_entries(GOptionContext *context, Given *given) {
         {"depfile", 0, 0, text, &given->depfile, "build, emit: list the inputs for make", "PATH"},
         {"driver", 0, 0, flag, &given->driver, "build: also make a stand-alone program"},
         {"ir", 0, 0, text, &given->ir, "explain: print the IR after a pass", "PASS"},
+        {"graph", 0, 0, flag, &given->graph, "explain: draw the inspectors, for Graphviz"},
         {"budget", 0, 0, text, &given->budget, "tune: search for about this long (20)", "SECONDS"},
         {"no-tuning", 0, 0, flag, &given->no_tuning, "Ignore the .tune file beside the source"},
         G_OPTION_ENTRY_NULL,
@@ -77,7 +78,6 @@ static void add_fixed_entries(GOptionContext *context, Given *given) {
 static void add_pass_entries(Arena *arena, GOptionContext *context, Given *given) {
     for (int i = 0; pass_info(i); i++) {
         const PassInfo *pass = pass_info(i);
-        g_assert(i < MAX_PASSES);
         const GOptionEntry entries[] = {
             {arena_printf(arena, "no-%s", pass->name), 0, 0, G_OPTION_ARG_NONE, &given->disabled[i],
              arena_printf(arena, "Skip: %s", pass->summary)},
@@ -184,6 +184,7 @@ static bool check_options_fit_command(const Given *given, Command command, GErro
         {"--depth", given->run.depth, runs},
         {"--driver", given->driver, command == COMMAND_BUILD},
         {"--ir", given->ir, command == COMMAND_EXPLAIN},
+        {"--graph", given->graph, command == COMMAND_EXPLAIN},
         {"--budget", given->budget, command == COMMAND_TUNE},
         {"--no-tuning", given->no_tuning, command != COMMAND_TUNE},
         {"-o", given->directory, command == COMMAND_BUILD || command == COMMAND_EMIT},
@@ -230,12 +231,15 @@ static bool read_tuning(const Given *given, Options *options, GError **error) {
 static bool read_passes(const Given *given, PassOptions *passes, GError **error) {
     passes->strict_fp = given->strict_fp;
     passes->verify = g_strcmp0(g_getenv("STNC_VERIFY"), "1") == 0;
+    passes->draws_graph = given->graph;
+    if (given->graph && given->ir)
+        return usage_error(error, "give --graph or --ir, not both");
     g_autoptr(GString) names = g_string_new(NULL);
     for (int i = 0; pass_info(i); i++) {
         const char *name = pass_info(i)->name;
         g_string_append_printf(names, "%s%s", i ? ", " : "", name);
         if (given->disabled[i])
-            passes->disabled |= UINT32_C(1) << i;
+            passes->disabled |= pass_bit(i);
         if (g_strcmp0(given->ir, name) == 0)
             passes->dump_after = name;
     }

@@ -48,7 +48,7 @@ static Timing challenge(Search *search, Choices choices) {
 }
 
 static void search_passes(Search *search) {
-    for (uint32_t pass = 1; pass != 0; pass <<= 1)
+    for (PassSet pass = 1; pass != 0; pass <<= 1)
         if ((search->judge->switches & pass) && has_time(search, PASSES_END))
             challenge(search, (Choices){search->best.skipped | pass});
 }

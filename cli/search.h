@@ -15,7 +15,7 @@ struct Judge {
     Timing (*measure)(Judge *judge, Choices choices, double rival);
     // Whether less than this share of the budget is spent.
     bool (*has_time)(Judge *judge, double share);
-    uint32_t switches;    // the passes that are worth switching off
+    PassSet switches;     // the passes that are worth switching off
     int64_t longest_axis; // beyond which all tiles are alike; 0 if it is not known
 };
 

@@ -23,25 +23,25 @@ static Choices choices_of(const Job *job, int kernel) {
 }
 
 // A pass runs on the whole program, and what suits one kernel could make another much slower.
-static uint32_t skipped_by_all(const Job *job) {
-    uint32_t skipped = job->module->kernel_count > 0 ? UINT32_MAX : 0;
+static PassSet skipped_by_all(const Job *job) {
+    PassSet skipped = job->module->kernel_count > 0 ? ~(PassSet)0 : 0;
     for (int k = 0; k < job->module->kernel_count; k++)
         skipped &= choices_of(job, k).skipped;
     return skipped;
 }
 
 // Without these passes, --tile and --depth would have nothing to act on.
-static uint32_t passes_asked_for(const stn_schedule *forced) {
+static PassSet passes_asked_for(const stn_schedule *forced) {
     if (forced->depth)
         return pass_set_of("tile") | pass_set_of("time-tile");
     return forced->width || forced->height ? pass_set_of("tile") : 0;
 }
 
-static uint32_t passes_to_skip(const Job *job) {
+static PassSet passes_to_skip(const Job *job) {
     const Options *options = job->options;
     bool is_for_one_kernel = options->command == COMMAND_RUN || options->kernel;
     int kernel = is_for_one_kernel ? driver_find_kernel(job->module, options->kernel) : -1;
-    uint32_t skipped = kernel >= 0 ? choices_of(job, kernel).skipped : skipped_by_all(job);
+    PassSet skipped = kernel >= 0 ? choices_of(job, kernel).skipped : skipped_by_all(job);
     return skipped & ~passes_asked_for(&options->driver.schedule);
 }
 
@@ -87,7 +87,7 @@ static void explain_entry(const Job *job, const TunedKernel *entry, GString *out
     if (entry->processor && !g_str_equal(entry->processor, here.processor))
         g_string_append(out,
                         "  it was tuned on another processor; that is safe, but may be slow\n");
-    uint32_t kept = entry->choices.skipped & ~skipped_by_all(job);
+    PassSet kept = entry->choices.skipped & ~skipped_by_all(job);
     if (kept)
         g_string_append_printf(out, "  a library keeps %s, for the sake of its other kernels\n",
                                pass_set_text(job->arena, kept, " and "));

@@ -11,7 +11,7 @@ Variants *variants_new(const Job *job) {
     return NEW(job->arena, Variants, job, arena_map(job->arena));
 }
 
-static KernelCode code_without(const Job *job, PassOptions passes, uint32_t skipped) {
+static KernelCode code_without(const Job *job, PassOptions passes, PassSet skipped) {
     g_autoptr(Compilation) compilation = compilation_copy(job->compilation);
     passes.disabled |= skipped;
     KernelCode code =
@@ -20,21 +20,21 @@ static KernelCode code_without(const Job *job, PassOptions passes, uint32_t skip
     return code;
 }
 
-uint32_t variants_switches(const Variants *variants) {
+PassSet variants_switches(const Variants *variants) {
     // Passes that change rounding are off under --strict-fp, so there they show no difference.
     PassOptions strict = variants->job->passes;
     strict.strict_fp = true;
     const char *usual = code_without(variants->job, strict, 0).text;
-    uint32_t switches = 0;
+    PassSet switches = 0;
     for (int i = 0; pass_info(i); i++) {
-        uint32_t pass = pass_set_of(pass_info(i)->name);
+        PassSet pass = pass_set_of(pass_info(i)->name);
         if (pass && !g_str_equal(code_without(variants->job, strict, pass).text, usual))
             switches |= pass;
     }
     return switches;
 }
 
-const stn_module *variants_load(Variants *variants, uint32_t skipped, GError **error) {
+const stn_module *variants_load(Variants *variants, PassSet skipped, GError **error) {
     const Job *job = variants->job;
     const stn_module *module = g_hash_table_lookup(variants->modules, GUINT_TO_POINTER(skipped));
     if (!module) {

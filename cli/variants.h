@@ -9,8 +9,8 @@ typedef struct Variants Variants;
 // It lives in the job's arena.
 Variants *variants_new(const Job *job);
 // The optional passes that alter this program's code, except those that exist to alter rounding.
-uint32_t variants_switches(const Variants *variants);
+PassSet variants_switches(const Variants *variants);
 // The same set always gives the same module.
-const stn_module *variants_load(Variants *variants, uint32_t skipped, GError **error);
+const stn_module *variants_load(Variants *variants, PassSet skipped, GError **error);
 
 #endif

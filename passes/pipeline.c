@@ -74,7 +74,7 @@ static const Pass pipeline[] = {
 };
 
 enum { PASS_COUNT = G_N_ELEMENTS(pipeline) };
-G_STATIC_ASSERT(PASS_COUNT <= 32); // for PassOptions.disabled
+G_STATIC_ASSERT((int)PASS_COUNT <= (int)MAX_PASSES);
 
 const PassInfo *pass_info(int index) {
     return index < PASS_COUNT ? &pipeline[index].info : NULL;
@@ -93,7 +93,7 @@ static bool is_on(const PassOptions *options, int index) {
         return false;
     if (pass->changes_rounding && options->strict_fp)
         return false;
-    return !pass->info.optional || !(options->plain || (options->disabled & (1U << index)));
+    return !pass->info.optional || !(options->plain || (options->disabled & pass_bit(index)));
 }
 
 bool pass_is_on(const Passes *passes, const char *name) {

@@ -13,8 +13,15 @@ typedef struct {
 // The passes in order, for index 0, 1, ...; then NULL. Any name may follow --ir=.
 const PassInfo *pass_info(int index);
 
+typedef uint64_t PassSet;
+enum { MAX_PASSES = 64 };
+
+static inline PassSet pass_bit(int index) {
+    return (PassSet)1 << index;
+}
+
 typedef struct {
-    uint32_t disabled;      // bit i switches off the optional pass with index i
+    PassSet disabled;
     bool plain;             // -O0
     bool strict_fp;         //
     bool for_device;        // a GPU
