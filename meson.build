@@ -32,6 +32,11 @@ check_dep = dependency('check', required: get_option('tests'))
 omp_dep = dependency('openmp')
 m_dep = cc.find_library('m')
 
+# stnc links with neither of these. It passes their flags on to the libraries that it builds.
+mpi_dep = dependency('mpi-c', 'ompi-c', 'mpich', required: get_option('mpi'), include_type: 'system')
+metis_dep = cc.find_library('metis', has_headers: 'metis.h', required: get_option('metis'))
+metis_flags = metis_dep.found() ? ['-DSTN_METIS'] : []
+
 # stnc finds its own files by their path from its executable; see lang/installation.c.
 own_dirs = {'data': get_option('datadir') / 'stnc', 'lib': get_option('libdir') / 'stnc'}
 relative_path = ['realpath', '--canonicalize-missing', '--no-symlinks', '--relative-to']

@@ -18,6 +18,7 @@ Symbol *symbol_like(const Symbol *model, SymbolKind kind) {
     symbol->rank = model->rank;
     symbol->home = model->home;
     memcpy(symbol->extents, model->extents, sizeof symbol->extents);
+    memcpy(symbol->cut, model->cut, sizeof symbol->cut);
     return symbol;
 }
 

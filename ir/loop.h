@@ -6,6 +6,7 @@
 #define STNC_IR_LOOP_H
 
 #include "ir/chain.h"
+#include "ir/ranks.h"
 
 typedef struct Action Action;
 typedef LIST(Action *) Actions;
@@ -90,6 +91,7 @@ struct Action {
     Expr *value;
     Nest *nest;
     Chain *chain;
+    Share *share; // of a nest or a chain that touches fields which ranks cut
     Actions body, otherwise;
     const Node *node;
     Symbols arguments, results;

@@ -9,6 +9,7 @@
 #include "lang/ast.h"
 
 typedef struct Chain Chain;
+typedef struct Distribution Distribution;
 typedef struct Kernel Kernel;
 typedef struct Node Node;
 
@@ -135,6 +136,7 @@ struct Program {
     LIST(Space *) spaces;
     LIST(Kernel *) kernels;
     LIST(Mesh *) meshes;
+    Distribution *distribution; // if it runs on ranks
 };
 
 Program *program_new(Arena *arena);

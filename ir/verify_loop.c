@@ -98,6 +98,20 @@ static void verify_nest(Verifier *verifier, const Nest *nest) {
     verifier_leave(verifier, outer);
 }
 
+// Leaves what the share defines in scope.
+static void verify_share(Verifier *verifier, const Share *share) {
+    EACH (stretch, share->stretches) {
+        verifier_define(verifier, stretch.from);
+        verifier_define(verifier, stretch.to);
+    }
+    EACH (operand, share->operands) {
+        if (operand.field)
+            use(verifier, operand.field, false);
+        if (operand.name != operand.field)
+            verifier_define(verifier, operand.name);
+    }
+}
+
 static GHashTable *copy_state(Verifier *verifier) {
     GHashTable *copy = arena_map(verifier->arena);
     GHashTableIter iterator;
@@ -152,10 +166,14 @@ static void verify_simple_action(Verifier *verifier, const Action *action) {
         assign(verifier, result);
     if (action->source)
         use(verifier, action->source, action->kind == ACTION_MOVE);
+    int outer = verifier->scope.count;
+    if (action->share)
+        verify_share(verifier, action->share);
     if (action->nest)
         verify_nest(verifier, action->nest);
     if (action->chain)
         verify_chain(verifier, action->chain);
+    verifier_leave(verifier, outer);
     if (action->kind == ACTION_OWN || action->kind == ACTION_RELEASE)
         use(verifier, action->target, action->kind == ACTION_RELEASE);
     else if (action->target)

@@ -126,6 +126,6 @@ bool writes_cover(Pointwise view, const Symbol *cell) {
 bool same_layout(const Symbol *a, const Symbol *b) {
     bool same = a->type == b->type && a->rank == b->rank;
     for (int axis = 0; same && axis < a->rank; axis++)
-        same = same_extent(a->extents[axis], b->extents[axis]);
+        same = same_extent(a->extents[axis], b->extents[axis]) && a->cut[axis] == b->cut[axis];
     return same;
 }

@@ -138,9 +138,11 @@ int stn_call(stn_context *context, int kernel, const stn_host_argument *argument
         return STN_ERROR_ARGUMENT;
     const stn_kernel_info *info = &context->module->kernels[kernel];
     const stn_processor *processor = stn_processor_of(context);
-    context->counts = (stn_counts){0, 0, 0, 0, 0, 0};
+    const stn_distributor *distributor = context->module->distributor;
+    memset(&context->counts, 0, sizeof context->counts);
     bool refused = stn_take_views(context, info, arguments) || stn_start_work(context) ||
-                   stn_prepare_kernel(context, info, arguments) ||
+                   (distributor ? distributor->enter(context, &info, arguments)
+                                : stn_prepare_kernel(context, info, arguments)) ||
                    stn_check_overlaps(context, info) ||
                    (processor->enter && processor->enter(context, info));
     if (!refused && stn_import_arguments(context, info, arguments) == STN_OK &&
@@ -149,7 +151,7 @@ int stn_call(stn_context *context, int kernel, const stn_host_argument *argument
     if (!refused && processor->leave)
         processor->leave(context);
     stn_reclaim_memory(context);
-    return context->status;
+    return distributor ? distributor->leave(context) : context->status;
 }
 
 STN_COLD int stn_find_shapes(stn_context *context, int kernel, const stn_host_argument *arguments,

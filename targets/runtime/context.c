@@ -38,6 +38,8 @@ STN_COLD stn_context *stn_context_new(const stn_module *module) {
 STN_COLD void stn_context_free(stn_context *context) {
     if (!context)
         return;
+    if (context->ranks)
+        context->module->distributor->close(context);
     for (int space = 0; context->bindings && space < context->module->space_count; space++)
         stn_clear_binding(&context->bindings[space]);
     stn_free_memory(context);
@@ -143,7 +145,7 @@ int stn_threads(const stn_context *context) {
 int stn_progress(stn_context *context, int64_t done, int64_t total) {
     if (context->progress && context->progress(context->progress_user, done, total))
         return stn_fail(context, STN_CANCELLED, "cancelled by the progress callback");
-    return STN_OK;
+    return context->ranks ? context->module->distributor->poll(context) : STN_OK;
 }
 
 int stn_enter(stn_context *context, const char *place) {

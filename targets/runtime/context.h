@@ -3,7 +3,7 @@
 #define STN_CONTEXT_H
 
 #include "lang/mesh_tables.h"
-#include "targets/runtime/host.h"
+#include "targets/runtime/distributor.h"
 #include "targets/runtime/kernel.h"
 
 enum { STN_MAX_CALL_DEPTH = 64 };
@@ -50,6 +50,7 @@ typedef struct {
     int64_t *entry_position; // sparse: of each entry; NULL if entry e has position e
     int64_t *order;          // sparse: each position's place in the caller's arrays; NULL likewise
     int64_t *sizes;          // derived: the module's sizes when it was built
+    int64_t digest;          // of its entries, once ranks have compared them; else 0
 } stn_binding;
 
 // The entries of a sparse space on their way into a binding.
@@ -123,6 +124,7 @@ struct stn_context {
     stn_space *spaces;
     stn_binding *bindings;
     stn_memo *memos;
+    int64_t binds, updates; // how often any space has changed, and its values alone
 
     stn_equation *equations;
     int equation_count;
@@ -137,6 +139,7 @@ struct stn_context {
     stn_allocation *scratch; // [scratch_threads][private_slots]
     int scratch_threads;
     struct stn_device *device; // of a CUDA library, once it is needed
+    struct stn_ranks *ranks;   // of an MPI library, likewise
 };
 
 // context.c

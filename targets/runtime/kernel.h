@@ -55,6 +55,7 @@ typedef struct {
     int64_t field_bytes;   // held by the context for whole fields, when the call ended
     int64_t scratch_bytes; // likewise, through stn_private
     int64_t inspections;   // tables that inspectors made
+    int64_t messages, message_bytes; // of halos, sent to other ranks
 } stn_counts;
 
 STN_INTERNAL stn_schedule *stn_context_schedule(stn_context *context);

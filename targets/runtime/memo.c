@@ -16,6 +16,7 @@ void stn_free_memos(stn_context *context, bool all) {
 }
 
 void stn_forget_space(stn_context *context, int space, bool only_values) {
+    ++*(only_values ? &context->updates : &context->binds);
     for (stn_memo *memo = context->memos; memo; memo = memo->next)
         memo->is_stale |=
             (memo->spaces & stn_space_bit(space)) && (memo->holds_values || !only_values);

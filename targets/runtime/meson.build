@@ -10,6 +10,7 @@ shared_headers = files(
   'scalar.h',
   'kernel.h',
   'host.h',
+  'distributor.h',
   'context.h',
   'processor.h',
   'execute.h',
@@ -86,9 +87,42 @@ cuda_runtime = shared_headers + shared_sources + files(
   'cuda/stream_shape.cu',
 )
 
+# A library for MPI has these as well. The plans call no MPI, and also serve `stnc explain`.
+rank_plans = files('ranks/blocks.c', 'ranks/pieces.c')
+rank_sources = files(
+  'ranks/link.c',
+  'ranks/agree.c',
+  'ranks/messages.c',
+  'ranks/exchange.c',
+  'ranks/share.c',
+  'ranks/combine.c',
+  'ranks/partition.c',
+  'ranks/graph.c',
+  'ranks/ghosts.c',
+  'ranks/local_spaces.c',
+  'ranks/halo.c',
+  'ranks/enter.c',
+  'ranks/queries.c',
+  'ranks/stated.c',
+  'ranks/whole.c',
+)
+rank_runtime = files('ranks/blocks.h', 'ranks/share.h', 'ranks/ranks.h') + rank_plans + rank_sources
+rank_tiles = files('ranks/tiles.h', 'ranks/tiles.c', 'ranks/chain.c')
+
+# Nothing links with this. It puts the files before the compiler's warnings and the linter.
+if mpi_dep.found()
+  static_library(
+    'ranks',
+    rank_sources + files('ranks/chain.c'),
+    c_args: metis_flags,
+    include_directories: root_include,
+    dependencies: [mpi_dep, omp_dep],
+  )
+endif
+
 runtime_lib = static_library(
   'runtime',
-  shared_sources + cpu_sources,
+  shared_sources + cpu_sources + rank_plans + files('ranks/tiles.c'),
   include_directories: root_include,
   dependencies: [omp_dep, m_dep],
 )

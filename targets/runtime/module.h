@@ -71,6 +71,7 @@ typedef struct {
 
 typedef struct stn_context stn_context;
 typedef struct stn_processor stn_processor;
+typedef struct stn_distributor stn_distributor;
 typedef struct stn_argument stn_argument;
 typedef struct stn_kernel_info stn_kernel_info;
 
@@ -110,6 +111,7 @@ typedef struct {
     const stn_kernel_info *kernels; // the exported ones
     int private_slots;              // see stn_private
     const stn_processor *processor; // NULL for the CPU
+    const stn_distributor *distributor; // NULL unless it runs on MPI ranks
 } stn_module;
 
 #endif

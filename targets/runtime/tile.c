@@ -19,7 +19,7 @@ stn_view stn_ring_layout(const stn_walk *walk, const stn_place *ring) {
                       false};
 }
 
-static stn_view stn_field_view(const stn_chain *chain, const stn_port *port) {
+stn_view stn_field_view(const stn_chain *chain, const stn_port *port) {
     const stn_field *field = port->field;
     int64_t bytes = stn_type_bytes(field->type);
     int leading = field->rank - chain->rank;
@@ -71,7 +71,7 @@ static stn_box stn_with_halo(const stn_tile *tile, const stn_halo *halo) {
     for (int axis = 0; axis < STN_AXES; axis++) {
         box.from[axis] = stn_max(tile->owned.from[axis] + halo->low[axis], -walk->margin[axis]);
         box.to[axis] = stn_min(tile->owned.to[axis] + halo->high[axis],
-                               walk->plan.extent[axis] + walk->margin[axis]);
+                               walk->plan.whole[axis] + walk->margin[axis]);
     }
     return box;
 }
@@ -138,6 +138,8 @@ static void stn_start_task(stn_tile *tile, int number, int64_t tile_number) {
     }
     const stn_layer *layer = stn_job_layer(plan, job, 0);
     task->box = stn_inside(plan->chain, layer, &task->region, job->kind == STN_JOB_LOAD);
+    if (plan->held)
+        task->box = stn_common_box(task->box, &plan->held[job->port]);
     task->has_ghosts = job->kind == STN_JOB_LOAD && stn_needs_ghosts(layer, &task->region);
     if (job->frame_offset >= 0)
         task->frame =
@@ -152,14 +154,26 @@ static stn_tile stn_enter_tile(const stn_walk *walk, int thread, int64_t number)
         (char *)stn_private(walk->context, walk->tiling.is_shared ? 0 : thread, STN_SLOT_RINGS, 0) +
         stn_tile_state_bytes(plan);
     for (int axis = STN_AXES - 1; axis >= 0; axis--) {
-        tile.owned.from[axis] = number % walk->tiling.count[axis] * walk->tiling.size[axis];
+        int64_t from = number % walk->tiling.count[axis] * walk->tiling.size[axis];
+        tile.owned.from[axis] = plan->origin[axis] + from;
         tile.owned.to[axis] =
-            stn_min(tile.owned.from[axis] + walk->tiling.size[axis], plan->extent[axis]);
+            plan->origin[axis] + stn_min(from + walk->tiling.size[axis], plan->extent[axis]);
         number /= walk->tiling.count[axis];
     }
     for (int port = 0; port < plan->chain->port_count; port++)
         tile.views[port] = stn_field_view(plan->chain, &plan->chain->ports[port]);
     return tile;
+}
+
+bool stn_tile_needs_remotes(const stn_walk *walk, int thread, int64_t number) {
+    stn_tile tile = stn_enter_tile(walk, thread, number);
+    stn_box all = stn_with_halo(&tile, &walk->plan.halo);
+    for (int i = 0; i < walk->remote_count; i++) {
+        stn_box common = stn_common_box(all, &walk->remotes[i].box);
+        if (stn_volume(&common) > 0)
+            return true;
+    }
+    return false;
 }
 
 void stn_save_frames(const stn_walk *walk, int thread, int64_t number) {

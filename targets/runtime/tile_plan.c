@@ -161,13 +161,32 @@ static bool stn_can_replace(const stn_plan *plan, int number, int write, int old
     return can;
 }
 
+stn_box stn_covered_box(const stn_plan *plan, const stn_halo *halo) {
+    stn_box box;
+    for (int axis = 0; axis < STN_AXES; axis++) {
+        box.from[axis] = plan->origin[axis] + halo->low[axis];
+        box.to[axis] = plan->origin[axis] + plan->extent[axis] + halo->high[axis];
+    }
+    return box;
+}
+
+// Whether all of the value that the tiles touch has a place in this rank's part of the field.
+static bool stn_fits_port(const stn_plan *plan, int port, const stn_value *value) {
+    if (!plan->held)
+        return true;
+    stn_box touched = stn_covered_box(plan, &value->need);
+    touched = stn_inside(plan->chain, value->layer, &touched, false);
+    stn_box held = stn_common_box(touched, &plan->held[port]);
+    return stn_volume(&held) == stn_volume(&touched);
+}
+
 static int stn_place_result(stn_plan *plan, int number, int write) {
     const stn_job *job = &plan->jobs[number];
     const stn_group *group = job->group;
     const stn_value *value = &plan->values[job->values[group->read_count + write]];
     int bytes = stn_type_bytes(value->layer->type);
     if (value->stores == 1 && (value->last_reader < 0 || !value->layer->needs_margin) &&
-        stn_is_no_halo(&job->halo)) {
+        stn_is_no_halo(&job->halo) && stn_fits_port(plan, value->port, value)) {
         int input = plan->places[value->port].holder;
         if (input < 0 || stn_can_replace(plan, number, write, input))
             return value->port;
@@ -236,6 +255,7 @@ static bool stn_can_read_in_place(const stn_plan *plan, const stn_job *load) {
     bool is_periodic =
         chain->periodic[STN_PLANE] || chain->periodic[STN_ROW] || chain->periodic[STN_LANE];
     return plan->depth == 1 && !value->layer->needs_margin && value->stores == 0 &&
+           stn_fits_port(plan, load->port, value) &&
            (stn_is_no_halo(&value->need) || (chain->ports[load->port].output < 0 && !is_periodic));
 }
 

@@ -49,7 +49,7 @@ static void stn_measure_step(stn_model *model, const stn_plan *plan) {
     const stn_chain *chain = plan->chain;
     for (int axis = 0; axis < STN_AXES; axis++) {
         model->halo[axis] = (double)(plan->halo.high[axis] - plan->halo.low[axis]) / plan->depth;
-        model->wraps[axis] = chain->periodic[axis];
+        model->wraps[axis] = chain->periodic[axis] || plan->extent[axis] < plan->whole[axis];
     }
     for (const stn_place *ring = plan->places + chain->port_count;
          ring < plan->places + plan->place_count; ring++)
@@ -199,7 +199,7 @@ static bool stn_can_share(const stn_plan *plan, int threads) {
         if (share < 4 + layer->ghost_width[STN_PLANE] + 1 + plan->extent[STN_PLANE] -
                         layer->extent[STN_PLANE])
             return false;
-    return threads > 1 && plan->chain->totals.count == 0;
+    return threads > 1 && plan->chain->totals.count == 0 && !plan->held;
 }
 
 static double stn_shared_cost(const stn_model *model, const stn_plan *plan,

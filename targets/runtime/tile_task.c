@@ -95,6 +95,16 @@ static void stn_finish_results(const stn_tile *tile, const stn_job *job, const s
     }
 }
 
+static void stn_load_remotes(const stn_tile *tile, const stn_job *job, stn_box region) {
+    const stn_walk *walk = tile->walk;
+    for (int i = 0; i < walk->remote_count; i++) {
+        stn_box box = stn_common_box(region, &walk->remotes[i].box);
+        if (walk->remotes[i].port == job->port)
+            stn_copy_box(&tile->views[job->places[0]], &walk->remotes[i].view, &box,
+                         walk->plan.places[job->port].bytes);
+    }
+}
+
 void stn_run_task(stn_tile *tile, const stn_job *job, stn_task *task, int64_t from, int64_t to) {
     const stn_plan *plan = &tile->walk->plan;
     if (to <= task->region.from[STN_PLANE] || from >= task->region.to[STN_PLANE])
@@ -111,6 +121,8 @@ void stn_run_task(stn_tile *tile, const stn_job *job, stn_task *task, int64_t fr
             stn_copy_box(&views[job->port], &views[job->places[0]], &box,
                          plan->places[job->port].bytes);
     }
+    if (job->kind == STN_JOB_LOAD)
+        stn_load_remotes(tile, job, stn_planes_of(task->region, from, to));
     if (job->group && job->group->probe && job->group->write_count == 0)
         stn_probe_planes(tile, job, task, from, to);
     else if (task->copies_priors || task->has_ghosts || (job->group && job->group->probe))

@@ -14,13 +14,13 @@ static bool stn_any_wraps(const stn_chain *chain, int axis) {
     return false;
 }
 
-static void stn_find_margins(stn_walk *walk) {
+void stn_find_margins(stn_walk *walk) {
     const stn_chain *chain = walk->plan.chain;
     for (int axis = 0; axis < STN_AXES; axis++) {
         int64_t margin = 0;
         for (const stn_layer *layer = chain->layers; layer < chain->layers + chain->layer_count;
              layer++) {
-            walk->plan.extent[axis] = stn_max(walk->plan.extent[axis], layer->extent[axis]);
+            walk->plan.whole[axis] = stn_max(walk->plan.whole[axis], layer->extent[axis]);
             margin = stn_max(margin, layer->ghost_width[axis]);
         }
         for (const stn_group *group = chain->groups; group < chain->groups + chain->group_count;
@@ -30,6 +30,7 @@ static void stn_find_margins(stn_walk *walk) {
                  reach++)
                 margin = stn_max(margin, stn_max(-reach->low[axis], reach->high[axis]));
         }
+        walk->plan.extent[axis] = walk->plan.whole[axis];
         walk->margin[axis] = stn_any_wraps(chain, axis) ? INT32_MAX : (int)margin;
     }
 }
@@ -43,7 +44,7 @@ static int64_t stn_frame_bytes(const stn_walk *walk, const stn_job *load) {
         bool has_halo = walk->tiling.count[axis] > 1 || stn_wraps(walk->plan.chain, layer, axis);
         // Where another layer is larger, a tile's own points include ghost cells of this one.
         int64_t ghosts =
-            layer->extent[axis] < walk->plan.extent[axis] ? layer->ghost_width[axis] : 0;
+            layer->extent[axis] < walk->plan.whole[axis] ? layer->ghost_width[axis] : 0;
         with_halo *= walk->tiling.size[axis] +
                      (has_halo ? load->halo.high[axis] - load->halo.low[axis] + ghosts : 0);
         own *= walk->tiling.size[axis];
@@ -53,14 +54,14 @@ static int64_t stn_frame_bytes(const stn_walk *walk, const stn_job *load) {
                : (with_halo - own) * stn_type_bytes(layer->type);
 }
 
-static int stn_prepare_block(stn_walk *walk, int depth) {
+int stn_prepare_block(stn_walk *walk, int depth) {
     stn_plan *plan = &walk->plan;
     if (plan->depth != depth && stn_make_plan(walk->context, plan, depth) != STN_OK)
         return STN_ERROR_MEMORY;
     for (int axis = 0; axis < STN_AXES; axis++)
         walk->ring[axis] =
             stn_min(walk->tiling.size[axis] + plan->halo.high[axis] - plan->halo.low[axis],
-                    plan->extent[axis] + 2 * (int64_t)walk->margin[axis]);
+                    plan->whole[axis] + 2 * (int64_t)walk->margin[axis]);
     walk->ring[STN_LANE] += 4 * (int64_t)walk->lanes; // for whole vectors, and the ones beside them
     int64_t ring_bytes = 0;
     for (int place = plan->chain->port_count; place < plan->place_count; place++) {
@@ -91,9 +92,15 @@ static int stn_prepare_block(stn_walk *walk, int depth) {
     return has_memory ? STN_OK : STN_ERROR_MEMORY;
 }
 
-static int64_t stn_run_tiles(const stn_walk *walk) {
+static int64_t stn_run_if_chosen(const stn_walk *walk, int thread, int64_t tile,
+                                 stn_tile_choice choice) {
+    bool is_remote = walk->remote_count > 0 && stn_tile_needs_remotes(walk, thread, tile);
+    return is_remote == (choice == STN_REMOTE_TILES) ? stn_run_tile(walk, thread, tile) : 0;
+}
+
+int64_t stn_run_tiles(const stn_walk *walk, stn_tile_choice choice) {
     int64_t tiles = stn_tile_count(&walk->tiling);
-    int64_t frames = walk->frame_bytes > 0 ? tiles : 0;
+    int64_t frames = walk->frame_bytes > 0 && choice == STN_LOCAL_TILES ? tiles : 0;
     int64_t evaluations = 0;
 #ifdef _OPENMP
     if (walk->tiling.threads > 1 && (tiles > 1 || walk->tiling.is_shared)) {
@@ -109,7 +116,7 @@ static int64_t stn_run_tiles(const stn_walk *walk) {
             } else {
 #pragma omp for schedule(static) nowait
                 for (int64_t tile = 0; tile < tiles; tile++)
-                    evaluations += stn_run_tile(walk, stn_thread_number(), tile);
+                    evaluations += stn_run_if_chosen(walk, stn_thread_number(), tile, choice);
             }
         }
         return evaluations;
@@ -118,25 +125,29 @@ static int64_t stn_run_tiles(const stn_walk *walk) {
     for (int64_t tile = 0; tile < frames; tile++)
         stn_save_frames(walk, 0, tile);
     for (int64_t tile = 0; tile < tiles; tile++)
-        evaluations += stn_run_tile(walk, 0, tile);
+        evaluations += stn_run_if_chosen(walk, 0, tile, choice);
     return evaluations;
 }
 
-static void stn_count_block(const stn_walk *walk, int64_t evaluations) {
+void stn_finish_block(const stn_walk *walk, int64_t evaluations, stn_scalar *totals) {
     const stn_chain *chain = walk->plan.chain;
     stn_counts *counts = stn_context_counts(walk->context);
     counts->passes++;
     counts->evaluations += evaluations;
     counts->moved_bytes += walk->frame_bytes * stn_tile_count(&walk->tiling);
     for (const stn_port *port = chain->ports; port < chain->ports + chain->port_count; port++) {
-        const int64_t *extent = chain->layers[port->input >= 0 ? port->input : port->output].extent;
+        const int64_t *extent =
+            walk->plan.held ? walk->plan.extent
+                            : chain->layers[port->input >= 0 ? port->input : port->output].extent;
         counts->moved_bytes += extent[0] * extent[1] * extent[2] *
                                stn_type_bytes(port->field->type) *
                                ((port->input >= 0) + (port->output >= 0));
     }
+    for (int64_t tile = 0; walk->totals && tile < stn_tile_count(&walk->tiling); tile++)
+        stn_add_totals(&chain->totals, totals, walk->totals + tile * STN_MAX_TOTALS);
 }
 
-static void stn_advance_clocks(const stn_chain *chain, int steps) {
+void stn_advance_clocks(const stn_chain *chain, int steps) {
     stn_clocks *clocks = chain->clocks;
     if (!clocks)
         return;
@@ -163,7 +174,7 @@ int stn_run_chain(stn_context *context, const stn_chain *chain, int64_t steps, s
     int status = steps > 0 ? stn_locate_points(context, chain) : STN_OK;
     if (status != STN_OK || steps <= 0)
         return status;
-    if (walk.plan.extent[0] == 0 || walk.plan.extent[1] == 0 || walk.plan.extent[2] == 0) {
+    if (!stn_has_tiles(&walk.plan)) {
         stn_run_empty_grid(chain, steps);
         return STN_OK;
     }
@@ -175,9 +186,7 @@ int stn_run_chain(stn_context *context, const stn_chain *chain, int64_t steps, s
         if (status != STN_OK)
             break;
         stn_advance_clocks(chain, depth);
-        stn_count_block(&walk, stn_run_tiles(&walk));
-        for (int64_t tile = 0; walk.totals && tile < stn_tile_count(&walk.tiling); tile++)
-            stn_add_totals(&chain->totals, totals, walk.totals + tile * STN_MAX_TOTALS);
+        stn_finish_block(&walk, stn_run_tiles(&walk, STN_LOCAL_TILES), totals);
         walk.first_step += depth;
         if (chain->reports_progress)
             status = stn_progress(context, walk.first_step, steps);

@@ -17,7 +17,7 @@ enum {
     STN_ERROR_RECURSION, // kernel calls went deeper than 64
     STN_ERROR_MEMORY,    // memory ran out
     STN_CANCELLED,       // the progress callback asked to stop
-    STN_ERROR_DEVICE     // there is no GPU, or a call of CUDA failed
+    STN_ERROR_DEVICE     // there is no GPU, or a call of CUDA or MPI failed
 };
 
 // Where a view's memory is.

@@ -41,7 +41,11 @@ typedef struct {
 
 typedef struct {
     const stn_chain *chain;
-    int64_t extent[STN_AXES]; // the largest of any layer
+    int64_t whole[STN_AXES]; // the largest extent of any layer
+    // What the tiles cover: all of that, unless this is one of several ranks. Then `held` has, for
+    // each port, the part of its field that is here.
+    int64_t origin[STN_AXES], extent[STN_AXES];
+    const stn_box *held;
     int depth;
     int value_count, job_count, place_count; // the first places are the ports'
     stn_value *values;
@@ -72,6 +76,13 @@ typedef struct {
 
 enum { STN_CACHE_LINE = 64 };
 
+// A part of a port's field that has come from another rank.
+typedef struct {
+    int port;
+    stn_box box;
+    stn_view view;
+} stn_remote;
+
 // One block of steps over all tiles.
 typedef struct {
     stn_context *context;
@@ -85,6 +96,8 @@ typedef struct {
     int64_t frame_bytes; // of one tile
     char *frames;
     stn_scalar *totals; // STN_MAX_TOTALS for each tile
+    const stn_remote *remotes;
+    int remote_count;
 } stn_walk;
 
 // The prefetcher's place in the next planes.
@@ -113,6 +126,9 @@ typedef struct {
 
 // Lives in the calling thread's plan slot. Returns a status.
 STN_INTERNAL STN_COLD int stn_make_plan(stn_context *context, stn_plan *plan, int depth);
+
+// What the tiles cover, and a halo round it.
+STN_INTERNAL stn_box stn_covered_box(const stn_plan *plan, const stn_halo *halo);
 
 // tile_shape.c
 
@@ -153,6 +169,8 @@ STN_INTERNAL void stn_run_task(stn_tile *tile, const stn_job *job, stn_task *tas
 // tile.c
 
 STN_INTERNAL stn_view stn_ring_layout(const stn_walk *walk, const stn_place *ring);
+STN_INTERNAL stn_view stn_field_view(const stn_chain *chain, const stn_port *port);
+STN_INTERNAL bool stn_tile_needs_remotes(const stn_walk *walk, int thread, int64_t number);
 STN_INTERNAL int64_t stn_tile_state_bytes(const stn_plan *plan);
 // The part of a box in which a layer has values of its own, or, if it is loaded, takes them from
 // its field.
@@ -164,6 +182,19 @@ STN_INTERNAL int64_t stn_run_tile(const stn_walk *walk, int thread, int64_t numb
 
 // The same for one thread of a team that shares the only tile.
 STN_INTERNAL int64_t stn_share_tile(const stn_walk *walk, int thread, int threads);
+
+// tile_walk.c
+
+// Without remote parts, all tiles are local. The frames are saved before the local ones run.
+typedef enum { STN_LOCAL_TILES, STN_REMOTE_TILES } stn_tile_choice;
+
+STN_INTERNAL void stn_find_margins(stn_walk *walk);
+STN_INTERNAL int stn_prepare_block(stn_walk *walk, int depth);
+STN_INTERNAL void stn_advance_clocks(const stn_chain *chain, int steps);
+// Returns the number of points that they evaluate.
+STN_INTERNAL int64_t stn_run_tiles(const stn_walk *walk, stn_tile_choice choice);
+// Counts the block's work, and adds up its tiles' totals.
+STN_INTERNAL void stn_finish_block(const stn_walk *walk, int64_t evaluations, stn_scalar *totals);
 
 // tile_points.c
 
@@ -218,6 +249,18 @@ STN_INLINE stn_box stn_planes_of(stn_box box, int64_t from, int64_t to) {
     box.from[STN_PLANE] = stn_max(box.from[STN_PLANE], from);
     box.to[STN_PLANE] = stn_min(box.to[STN_PLANE], to);
     return box;
+}
+
+STN_INLINE stn_box stn_common_box(stn_box box, const stn_box *other) {
+    for (int axis = 0; axis < STN_AXES; axis++) {
+        box.from[axis] = stn_max(box.from[axis], other->from[axis]);
+        box.to[axis] = stn_min(box.to[axis], other->to[axis]);
+    }
+    return box;
+}
+
+STN_INLINE bool stn_has_tiles(const stn_plan *plan) {
+    return plan->extent[STN_PLANE] > 0 && plan->extent[STN_ROW] > 0 && plan->extent[STN_LANE] > 0;
 }
 
 STN_INLINE int64_t stn_tile_count(const stn_tiling *tiling) {

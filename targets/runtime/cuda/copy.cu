@@ -122,10 +122,11 @@ void stn_transfer_with_device(stn_context *context, stn_direction direction, con
         stn_transfer_on_device(context, direction, inner, outer, order);
     } else if (stn_is_dense(inner)) {
         stn_cross_packed(context, direction, inner, outer, order);
-    } else if (stn_field_new(context, &dense, NULL) ==
-               STN_OK) { // a result, in a caller's strided array
-        if (stn_transfer_on_device(context, STN_FETCH, &dense, inner, NULL) == STN_OK)
-            stn_cross_packed(context, direction, &dense, outer, order);
+    } else if (stn_field_new(context, &dense, NULL) == STN_OK) { // a caller's array, or a halo
+        bool fetches = direction == STN_FETCH;
+        if ((fetches || stn_transfer_on_device(context, STN_FETCH, &dense, inner, NULL) == STN_OK) &&
+            stn_cross_packed(context, direction, &dense, outer, order) == STN_OK && fetches)
+            stn_transfer_on_device(context, STN_FETCH, inner, &dense, NULL);
         stn_field_release(&dense);
     }
 }
