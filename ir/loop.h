@@ -50,6 +50,7 @@ typedef struct {
     bool has_inner_loops;
     // A threaded nest runs once for each chunk of `counts[0]` values: from chunk[0] to chunk[1].
     // A wavefront has `counts[1]` columns, and runs a band of rows from time chunk[2] to chunk[3].
+    // In a sweep by fronts, chunk[2] tells whether the chunk lies within one front.
     Expr *counts[2];
     Symbol *chunk[4];
     int skew;
@@ -58,6 +59,7 @@ typedef struct {
     Placement *placement;
     bool splits_rows; // a chunk is a piece of a contiguous row
     Totals totals;
+    int lane_bytes; // of its loops in lanes, if it has any
     Launch *launch; // if it runs on a GPU
 } Nest;
 

@@ -47,14 +47,23 @@ static const struct {
     const char *name;
     Type type;
 } kinds[STN_TABLE_KINDS] = {
-    [STN_VISITS] = {"visits", TYPE_I32},   [STN_STAGES] = {"levels", TYPE_I32},
-    [STN_FRONTS] = {"fronts", TYPE_I32},   [STN_REACH] = {"reach", TYPE_I32},
-    [STN_ORDER] = {"order", TYPE_I32},     [STN_RANK] = {"rank", TYPE_I32},
-    [STN_CHUNKS] = {"chunks", TYPE_I32},   [STN_STARTS] = {"starts", TYPE_I64},
-    [STN_COLUMNS] = {"columns", TYPE_I32}, [STN_VALUES] = {"values"},
-    [STN_ORIGINS] = {"origins", TYPE_I64}, [STN_DIAGONAL] = {"diagonal"},
-    [STN_ENTRIES] = {"entries", TYPE_I32}, [STN_OWNER_STARTS] = {"shares", TYPE_I64},
-    [STN_OWNED] = {"owned", TYPE_I32},     [STN_STRETCHES] = {"stretches", TYPE_I64},
+    [STN_VISITS] = {"visits", TYPE_I32},
+    [STN_STAGES] = {"levels", TYPE_I32},
+    [STN_FRONTS] = {"fronts", TYPE_I32},
+    [STN_REACH] = {"reach", TYPE_I32},
+    [STN_ORDER] = {"order", TYPE_I32},
+    [STN_RANK] = {"rank", TYPE_I32},
+    [STN_CHUNKS] = {"chunks", TYPE_I32},
+    [STN_STARTS] = {"starts", TYPE_I64},
+    [STN_LENGTHS] = {"lengths", TYPE_I32},
+    [STN_COLUMNS] = {"columns", TYPE_I32},
+    [STN_VALUES] = {"values"},
+    [STN_ORIGINS] = {"origins", TYPE_I64},
+    [STN_DIAGONAL] = {"diagonal"},
+    [STN_ENTRIES] = {"entries", TYPE_I32},
+    [STN_OWNER_STARTS] = {"shares", TYPE_I64},
+    [STN_OWNED] = {"owned", TYPE_I32},
+    [STN_STRETCHES] = {"stretches", TYPE_I64},
 };
 
 // A table's length is the inspector's business, so its first extent is only a bound.
@@ -66,9 +75,14 @@ static Symbol *table_field(Program *program, const Table *table) {
     Symbol *field = symbol_new(program, SYMBOL_VALUE, kinds[table->kind].name,
                                has_values ? space->entries->type : kinds[table->kind].type);
     field->table = table;
-    field->rank = table->kind == STN_ENTRIES ? space->rank : table->kind == STN_STRETCHES ? 2 : 1;
+    bool has_lines =
+        table->kind >= STN_COLUMNS && table->kind <= STN_ORIGINS && is_sliced(table->mesh);
+    field->rank =
+        table->kind == STN_ENTRIES ? space->rank : 1 + (has_lines || table->kind == STN_STRETCHES);
     for (int axis = 0; axis < field->rank; axis++)
         field->extents[axis] = expr_integer(program, MAX_EXTENT);
+    if (field->rank == 2 && table->kind != STN_STRETCHES)
+        field->extents[1] = has_lines ? expr_integer(program, STN_SLICE_ROWS) : space->extents[1];
     bool may_be_none =
         table->kind == STN_STRETCHES || (table->kind == STN_ENTRIES && space->optional);
     if (!has_values)
@@ -87,6 +101,12 @@ Node *node_inspect(Span span, Table table) {
          table_field(program, arena_copy(program->arena, &table, sizeof table)));
     PUSH(program->arena, node->results, count);
     return node;
+}
+
+Expr *table_rows(const Table *table) {
+    Relation relation = table->mesh->relations.items[table->subject];
+    return expr_of(
+        table->mesh->sets.items[table->variant & STN_TRANSPOSED ? relation.to : relation.from]);
 }
 
 const char *table_text(Arena *arena, const Table *table) {

@@ -40,8 +40,20 @@ int mesh_axis(const Mesh *mesh, const Symbol *field);
 
 // Its results are the table as a field, and the number of its rows but the last.
 Node *node_inspect(Span span, Table table);
+// The size of the set whose elements are the rows of a relation's table.
+Expr *table_rows(const Table *table);
 // "columns of `A` below the diagonal"
 const char *table_text(Arena *arena, const Table *table);
+
+// Whether a packed row's entries are STN_SLICE_ROWS apart, between those of its neighbours.
+static inline bool is_sliced(const Mesh *mesh) {
+    return mesh->numbering != STN_AS_GIVEN;
+}
+
+static inline bool reads_table(const Expr *expr, stn_table_kind kind) {
+    return expr->kind == EXPR_READ && expr->count > 0 && expr->symbol->table &&
+           expr->symbol->table->kind == kind;
+}
 
 static inline bool is_set_size(const Expr *size) {
     return expr_symbol(size) && size->symbol->is_set;

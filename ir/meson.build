@@ -5,6 +5,7 @@ ir_lib = static_library(
     'expr.c',
     'fold.c',
     'intern.c',
+    'lanes.c',
     'linear.c',
     'loop.c',
     'mesh.c',

@@ -56,7 +56,10 @@ static void print_nested(Printer *printer, Block block) {
 }
 
 static void print_loop(Printer *printer, const Stmt *loop) {
-    const char *text = loop->ordered ? "sweep" : loop->is_vector ? "vector" : "forall";
+    const char *text = loop->ordered     ? "sweep"
+                       : loop->in_lanes  ? "lanes"
+                       : loop->is_vector ? "vector"
+                                         : "forall";
     for (int i = 0; i < loop->indices.count; i++)
         text = arena_printf(printer->arena, "%s%s %s", text, i ? "," : "",
                             show_range(printer, loop->indices.items[i]));

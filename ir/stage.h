@@ -43,6 +43,7 @@ struct Stmt {
     Symbols indices; // outermost first
     bool ordered;    // otherwise no iteration depends on another
     bool is_vector;  // its iterations may run in the lanes of a vector
+    bool in_lanes;   // they do, by the compiler's own code; see lanes.h
     LIST(Journal) journals;
     Block body, otherwise;
     Symbol *cell;

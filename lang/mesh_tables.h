@@ -7,7 +7,10 @@ enum {
     STN_MAX_LOOKUP_RANK = 6,
     STN_MAX_MESH_RELATIONS = 8,
     STN_MAX_LOOKUPS = 128,
-    STN_MAX_QUEUED_CAPTURES = 40
+    STN_MAX_QUEUED_CAPTURES = 40,
+    STN_SLICE_ROWS = 8,
+    // The last axes of a field on a mesh are dense as far as they hold no more elements than this.
+    STN_DENSE_ITEM = 32
 };
 
 typedef enum {
@@ -48,7 +51,11 @@ typedef enum {
     STN_RANK,   // the inverse
     STN_CHUNKS, // where each chunk starts; all sets have equally many
     // Of a sparse relation. The variant is a filter. A row's entries stay in the user's order.
-    STN_STARTS,
+    // As given, rows follow one another (CSR). Renumbered, each slice of rows takes as many lines
+    // as
+    // its longest has entries, and a line holds an entry of each (sliced ELL).
+    STN_STARTS, // of each row's entries, or each slice's lines
+    STN_LENGTHS,
     STN_COLUMNS,
     STN_VALUES,
     STN_ORIGINS,  // each entry's position in the space

@@ -26,6 +26,21 @@ Block loop_over(Symbol *index, bool ordered, Span span, Block body) {
     return block;
 }
 
+Stmt *loop_round_part(const Stmt *loop, Expr *from, Expr *to) {
+    Symbol *index = LAST(loop->indices);
+    const Range *range = &index->range;
+    Expr *skipped =
+        expr_binary(OP_MAX, expr_binary(OP_SUB, to, from), expr_integer(index->program, 0));
+    Symbol *rest = index_new("edge", range->from, expr_binary(OP_SUB, range->to, skipped));
+    rest->range.reverse = range->reverse;
+    Rewriter rewriter = rewriter_new(index->program);
+    rewriter_replace(&rewriter, expr_of(index),
+                     expr_select(expr_binary(OP_LT, expr_of(rest), from), expr_of(rest),
+                                 expr_binary(OP_ADD, expr_of(rest), skipped)));
+    return loop_over(rest, loop->ordered, loop->span, rewrite_block(&rewriter, loop->body))
+        .items[0];
+}
+
 Block nest_without(const PerfectNest *nest, const Symbol *index) {
     Block block = nest->body;
     for (int i = nest->indices.count - 1; i >= 0; i--)

@@ -17,6 +17,8 @@ PerfectNest perfect_nest(Arena *arena, Block statements);
 Block nest_without(const PerfectNest *nest, const Symbol *index);
 // A block of one loop.
 Block loop_over(Symbol *index, bool ordered, Span span, Block body);
+// One loop for the values of the loop's last index that come before from..to, and those after.
+Stmt *loop_round_part(const Stmt *loop, Expr *from, Expr *to);
 
 // The subscript that decides whose an element is. In a sparse space that is the row's first index.
 Expr *deciding_subscript(const Contents *contents, Expr *subscript);

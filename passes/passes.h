@@ -40,6 +40,7 @@ void pass_launch(Passes *passes);
 void pass_sparse_tile(Passes *passes);
 void pass_columns(Passes *passes);
 void pass_recurrence(Passes *passes);
+void pass_lanes(Passes *passes);
 void pass_interior(Passes *passes);
 void pass_vectorize(Passes *passes);
 void pass_block(Passes *passes);

@@ -49,7 +49,7 @@ static void find_interiors(Passes *passes, const Kernel *kernel, Action *action)
                 remark(
                     passes->report, kernel, group->span,
                     "whole blocks get a body without tests of position, and with tighter bounds");
-    if (action->kind != ACTION_NEST || passes->for_device)
+    if (action->kind != ACTION_NEST || passes->for_device || action->nest->lane_bytes)
         return;
     Tally tally = split_interiors(passes->program, &action->nest->statements);
     if (tally.splits + tally.vectors > 0)

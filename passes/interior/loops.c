@@ -142,18 +142,6 @@ static bool make_fast_part(Split *split) {
     return true;
 }
 
-// One loop takes the points before the fast part and those after it.
-static Stmt *make_rest(const Split *split) {
-    const Range *range = &split->index->range;
-    Expr *skipped = expr_binary(OP_MAX, expr_binary(OP_SUB, split->to, split->from),
-                                expr_integer(split->program, 0));
-    Symbol *rest = index_new("edge", range->from, expr_binary(OP_SUB, range->to, skipped));
-    Expr *index = expr_select(expr_binary(OP_LT, expr_of(rest), split->from), expr_of(rest),
-                              expr_binary(OP_ADD, expr_of(rest), skipped));
-    return loop_over(rest, false, split->span, body_at(split, split->general, split->index, index))
-        .items[0];
-}
-
 static bool can_split(const Stmt *loop) {
     const Range *range = &LAST(loop->indices)->range;
     int64_t count = range_constant_count(range);
@@ -182,7 +170,7 @@ static void split_loop(Program *program, Stmt *loop, Tally *tally) {
             split.is_independent &= separating_axis(&split.contents, cell, split.index) >= 0;
     }
     if (make_fast_part(&split)) {
-        PUSH(program->arena, split.fast, make_rest(&split));
+        PUSH(program->arena, split.fast, loop_round_part(loop, split.from, split.to));
         tally->splits++;
     } else {
         split.is_independent &= split.totals.count == 0;

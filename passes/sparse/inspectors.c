@@ -46,9 +46,11 @@ static Tables inputs_of(Arena *arena, const Table *table) {
         add_packed_relations(arena, &inputs, mesh);
     if (kind == STN_REACH || kind == STN_OWNER_STARTS)
         add_table(arena, &inputs, (Table){mesh, STN_CHUNKS});
+    if (kind == STN_STARTS && (is_sliced(mesh) || table->variant & ~STN_TRANSPOSED))
+        add_table(arena, &inputs, (Table){mesh, STN_LENGTHS, table->subject, table->variant});
     if (kind >= STN_COLUMNS && kind <= STN_ORIGINS)
         add_table(arena, &inputs, (Table){mesh, STN_STARTS, table->subject, table->variant});
-    if (kind >= STN_STARTS && kind <= STN_ENTRIES)
+    if (kind >= STN_LENGTHS && kind <= STN_ENTRIES)
         add_numberings(arena, &inputs, table);
     if (kind == STN_OWNED)
         add_table(arena, &inputs, (Table){mesh, STN_OWNER_STARTS, table->subject});

@@ -108,7 +108,7 @@ static Expr *localise_comparison(Localiser *localiser, const Expr *comparison) {
 static Expr *localise_expr(Rewriter *rewriter, Expr *expr) {
     Localiser *localiser = rewriter->data;
     if (expr->kind == EXPR_BLOCK) {
-        Block body = localise_block(localiser, expr->body);
+        Block body = localise_block(localiser, skip_zero_terms(expr->body));
         return expr_block(body, rewrite_expr(rewriter, expr->operands[0]));
     }
     if (expr->kind == EXPR_READ && expr->count > 0)

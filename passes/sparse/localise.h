@@ -41,6 +41,8 @@ Expr *user_number(Localiser *localiser, int set, Expr *element);
 // The element that an original expression names.
 Expr *element_named(Localiser *localiser, int set, Expr *original);
 
+// The statements of a reduction over a row, with its `where` as a branch, which may be packed away.
+Block skip_zero_terms(Block sum);
 void localise_node(Localiser *localiser, Node *node);
 Block localise_block(Localiser *localiser, Block block);
 // The loop from its index `first` on.

@@ -3,19 +3,70 @@
 #include "passes/sparse/localise.h"
 #include "passes/sparse/relations.h"
 
-// The filter of `where j < i`, if that is all that a row's body begins and ends with.
-static stn_filter filter_of(Block body, Symbol *column, Expr *row) {
+// A sum that starts at 0.0 is never -0.0, so a term of 0.0 need not be added to it.
+Block skip_zero_terms(Block sum) {
+    Stmt *loop = sum.count == 2 && sum.items[0]->kind == STMT_DECLARE ? sum.items[1] : NULL;
+    const Stmt *add =
+        loop && loop->kind == STMT_LOOP && loop->body.count == 1 ? loop->body.items[0] : NULL;
+    if (!add || add->kind != STMT_WRITE || add->combiner != OP_ADD || add->cell->rank > 0 ||
+        add->value->kind != EXPR_SELECT || !LAST(loop->indices)->range.space)
+        return sum;
+    Arena *arena = add->cell->program->arena;
+    Expr *const *choice = add->value->operands;
+    Expr *zero = expr_number(add->cell->program, add->cell->type, 0);
+    if (choice[2] != zero || sum.items[0]->value != zero)
+        return sum;
+    Stmt *branch = NEW(arena, Stmt, .kind = STMT_IF, .span = add->span, .value = choice[0]);
+    PUSH(arena, branch->body, stmt_write(add->span, add->cell, NULL, OP_ADD, choice[1]));
+    loop = arena_copy(arena, loop, sizeof *loop);
+    loop->body = (Block){arena_copy(arena, &branch, sizeof(Stmt *)), 1};
+    return (Block){arena_copy(arena, (Stmt *[]){sum.items[0], loop}, 2 * sizeof(Stmt *)), 2};
+}
+
+// The filter of `where j < i`, if that is all that a row's body tests. The body then loses the
+// test.
+static stn_filter take_filter(Block *body, Symbol *column, Expr *row) {
     static const stn_filter filters[2][6] = {
         {STN_ALL, STN_OFF_DIAGONAL, STN_BELOW, STN_UP_TO, STN_ABOVE, STN_FROM},
         {STN_ALL, STN_OFF_DIAGONAL, STN_ABOVE, STN_FROM, STN_BELOW, STN_UP_TO}};
-    const Stmt *branch = body.count == 1 ? body.items[0] : NULL;
+    const Stmt *branch = body->count == 1 ? body->items[0] : NULL;
     const Expr *test =
         branch && branch->kind == STMT_IF && branch->otherwise.count == 0 ? branch->value : NULL;
+    stn_filter filter = STN_ALL;
     for (int side = 0; test && test->kind == EXPR_OP && op_is_comparison(test->op) && side < 2;
          side++)
         if (test->operands[side] == expr_of(column) && test->operands[1 - side] == row)
-            return filters[side][test->op - OP_EQ];
-    return STN_ALL;
+            filter = filters[side][test->op - OP_EQ];
+    *body = filter == STN_ALL ? *body : branch->body;
+    return filter;
+}
+
+typedef struct {
+    int relation, variant;
+    Expr *row;
+    Symbol *at;
+} PackedRow;
+
+static Expr *by_slice(Op op, Expr *row) {
+    return expr_binary(op, row, expr_integer(row->program, STN_SLICE_ROWS));
+}
+
+static Symbol *over_entries(Localiser *localiser, const PackedRow *row) {
+    bool sliced = is_sliced(localiser->mesh);
+    Expr *from = table_read(localiser, STN_STARTS, row->relation, row->variant,
+                            sliced ? by_slice(OP_FLOOR_DIV, row->row) : row->row);
+    return index_new("at", from,
+                     sliced ? expr_binary(OP_ADD, from,
+                                          table_read(localiser, STN_LENGTHS, row->relation,
+                                                     row->variant, row->row))
+                            : table_read(localiser, STN_STARTS, row->relation, row->variant,
+                                         expr_offset(row->row, 1)));
+}
+
+static Expr *entry_in(Localiser *localiser, stn_table_kind kind, const PackedRow *row) {
+    Symbol *table = inspection(localiser, kind, row->relation, row->variant)->results.items[0];
+    Expr *entry = expr_read(table, (Expr *[]){expr_of(row->at), by_slice(OP_MOD, row->row)}, NULL);
+    return kind == STN_COLUMNS ? expr_convert(entry, TYPE_I64) : entry;
 }
 
 // The index now counts through the packed entries. `body` is NULL unless the index is the
@@ -24,29 +75,24 @@ static Symbol *over_packed_row(Localiser *localiser, Symbol *index, int number, 
     const Range *range = &index->range;
     const Relation *relation = &localiser->mesh->relations.items[number];
     bool is_transposed = !range->line[0];
-    stn_filter filter = body ? filter_of(*body, index, range->line[is_transposed]) : STN_ALL;
-    int variant = (int)filter | (is_transposed ? STN_TRANSPOSED : 0);
-    Expr *row = element_named(localiser, is_transposed ? relation->to : relation->from,
-                              range->line[is_transposed]);
-    Symbol *at = index_new("at", table_read(localiser, STN_STARTS, number, variant, row),
-                           table_read(localiser, STN_STARTS, number, variant, expr_offset(row, 1)));
-    at->range.reverse = range->reverse;
-    at->range.guard = rewrite_expr(&localiser->rewriter, range->guard);
-    Expr *column = table_read(localiser, STN_COLUMNS, number, variant, expr_of(at));
+    stn_filter filter = body ? take_filter(body, index, range->line[is_transposed]) : STN_ALL;
+    PackedRow row = {number, (int)filter | (is_transposed ? STN_TRANSPOSED : 0),
+                     element_named(localiser, is_transposed ? relation->to : relation->from,
+                                   range->line[is_transposed])};
+    row.at = over_entries(localiser, &row);
+    row.at->range.reverse = range->reverse;
+    row.at->range.guard = rewrite_expr(&localiser->rewriter, range->guard);
     Expr *position = expr_of(range->position);
-    bool is_in_place = localiser->mesh->numbering == STN_AS_GIVEN && variant == STN_ALL;
+    bool is_in_place = !is_sliced(localiser->mesh) && row.variant == STN_ALL;
     rewriter_replace(&localiser->rewriter, expr_of(index),
-                     user_number(localiser, is_transposed ? relation->from : relation->to, column));
+                     user_number(localiser, is_transposed ? relation->from : relation->to,
+                                 entry_in(localiser, STN_COLUMNS, &row)));
     rewriter_replace(&localiser->rewriter, position,
-                     is_in_place
-                         ? expr_of(at)
-                         : table_read(localiser, STN_ORIGINS, number, variant, expr_of(at)));
+                     is_in_place ? expr_of(row.at) : entry_in(localiser, STN_ORIGINS, &row));
     if (range->space->entries)
         g_hash_table_insert(localiser->values, expr_read(range->space->entries, &position, NULL),
-                            table_read(localiser, STN_VALUES, number, variant, expr_of(at)));
-    if (filter != STN_ALL)
-        *body = body->items[0]->body;
-    return at;
+                            entry_in(localiser, STN_VALUES, &row));
+    return row.at;
 }
 
 static Symbol *over_elements(Localiser *localiser, Symbol *index) {

@@ -129,10 +129,29 @@ static int lookup_column(const Subset *subset, const Expr *find) {
     return -1;
 }
 
+// Whether a choice gives beyond a wall what the lookup inside it would give there for no point.
+static bool repeats_lookup(const Subset *subset, const Expr *choice) {
+    const Expr *inner = choice->operands[2];
+    while (inner->kind == EXPR_SELECT && inner->operands[1] == choice->operands[1])
+        inner = inner->operands[2];
+    const Expr *test = inner->kind == EXPR_SELECT ? inner->operands[0] : NULL;
+    if (!test || inner->operands[2] != choice->operands[1] || !expr_is_op(test, OP_GE) ||
+        !expr_equals(test->operands[1], 0) || lookup_column(subset, test->operands[0]) < 0)
+        return false;
+    const Expr *find = test->operands[0];
+    bool repeats = false;
+    for (int side = 0; side < 2 * find->count; side++)
+        repeats |= choice->operands[0] == boundary_beyond(side % 2, find->operands[side / 2],
+                                                          subset->space->extents[side / 2]);
+    return repeats;
+}
+
 // A read at a lookup is guarded by the test that it has found a point.
 static Expr *follow_lookups(Rewriter *rewriter, Expr *expr) {
     const Subset *subset = rewriter->data;
     Expr *zero = expr_integer(expr->program, 0);
+    if (expr->kind == EXPR_SELECT && repeats_lookup(subset, expr))
+        return rewrite_expr(rewriter, expr->operands[2]);
     int own = lookup_column(subset, expr);
     if (own >= 0)
         return expr_select(

@@ -89,7 +89,7 @@ static bool joins_queue(Actions actions) {
 void open_queue(Writer *writer, Actions actions) {
     writer->has_queue = joins_queue(actions);
     if (writer->has_queue)
-        line(writer, "stn_queue queue = {{NULL, NULL, NULL}, 0, 0};");
+        line(writer, "stn_queue queue = {{NULL, NULL, NULL}, 0, 0, 0};");
 }
 
 void flush_queue(Writer *writer) {

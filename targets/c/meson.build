@@ -6,6 +6,7 @@ c_target_lib = static_library(
     'chain.c',
     'failure.c',
     'group.c',
+    'lane_loop.c',
     'mesh.c',
     'nest.c',
     'probe.c',

@@ -1,6 +1,7 @@
 #include "targets/c/nest.h"
 
 #include "targets/c/captures.h"
+#include "targets/c/lane_loop.h"
 #include "targets/c/mesh.h"
 #include "targets/c/scalars.h"
 #include "targets/c/totals.h"
@@ -27,10 +28,12 @@ static const char *define_body(Unit *unit, const Action *action, Symbols capture
     unpack_scalars(writer, scalars, true);
     for (int i = 0; i < 4 && action->nest->chunk[i]; i++)
         line(writer, "STN_LOCAL const int64_t %s = chunk[%d];", name_of(action->nest->chunk[i]), i);
+    open_lanes(writer, action->nest);
     print_statements(writer, action->nest->statements);
     for (int i = 0; i < scalars.count; i++)
         line(writer, "scalars[%d] = (stn_scalar)%s;", i,
              scalar_initialiser(writer, scalars.items[i]->type, name_of(scalars.items[i])));
+    close_lanes(writer, scalars);
     line(writer, "return STN_OK;");
     close_scope(writer, mark);
     writer_finish(writer);

@@ -2,6 +2,7 @@
 #include "targets/c/scalars.h"
 
 #include "ir/linear.h"
+#include "ir/mesh.h"
 #include "targets/c/failure.h"
 #include "targets/c/mesh.h"
 #include "targets/c/results.h"
@@ -60,7 +61,23 @@ const char *operator_text(Writer *writer, const Expr *expr, const char *const *o
     return text(writer, "%s", result->str);
 }
 
+// The stride of a set's axis before a few constant ones, or 0. A call sees to it; see
+// STN_DENSE_ITEM.
+static int64_t known_stride(const Symbol *symbol, int axis) {
+    int64_t stride =
+        symbol->table || (is_set_size(symbol->extents[0]) && symbol->program->spaces.count > 0);
+    for (int later = axis + 1; later < symbol->rank; later++) {
+        const Expr *extent = symbol->extents[later];
+        bool is_small = expr_is_constant(extent) && extent->value.i <= STN_DENSE_ITEM;
+        stride =
+            is_small && stride * extent->value.i <= STN_DENSE_ITEM ? stride * extent->value.i : 0;
+    }
+    return stride;
+}
+
 static const char *stride_of(Writer *writer, const Symbol *symbol, int axis) {
+    if (known_stride(symbol, axis) > 0)
+        return text(writer, "%d", (int)known_stride(symbol, axis));
     if (symbol->kind == SYMBOL_TABLE || symbol->kind == SYMBOL_ENTRIES) {
         Expr *stride = symbol->extents[axis + 1];
         for (int later = axis + 2; later < symbol->rank; later++)
@@ -73,12 +90,12 @@ static const char *stride_of(Writer *writer, const Symbol *symbol, int axis) {
                 name_of(symbol), axis);
 }
 
-const char *print_element(Writer *writer, const Symbol *symbol, Expr *const *indices) {
+const char *element_text(Writer *writer, const Symbol *symbol, const char *const *indices) {
     if (symbol->rank == 0)
         return name_of(symbol);
     const char *offset = "";
     for (int axis = 0; axis < symbol->rank; axis++) {
-        const char *index = print_scalar(writer, indices[axis]);
+        const char *index = indices[axis];
         offset = axis == symbol->rank - 1
                      ? text(writer, "%s%s", offset, index)
                      : text(writer, "%s%s * %s + ", offset, index, stride_of(writer, symbol, axis));
@@ -92,6 +109,13 @@ const char *print_element(Writer *writer, const Symbol *symbol, Expr *const *ind
         base = text(writer, "((const %s *)%s.values.data)", c_type(symbol->type),
                     space_of(writer, symbol->space));
     return text(writer, "%s[%s]", base, offset);
+}
+
+const char *print_element(Writer *writer, const Symbol *symbol, Expr *const *indices) {
+    const char *texts[MAX_RANK] = {0};
+    for (int axis = 0; axis < symbol->rank; axis++)
+        texts[axis] = print_scalar(writer, indices[axis]);
+    return element_text(writer, symbol, texts);
 }
 
 const char *print_sparse_row(Writer *writer, const Space *space, Expr *const *indices) {

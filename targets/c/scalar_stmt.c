@@ -3,6 +3,7 @@
 
 #include "targets/abi.h"
 #include "targets/c/failure.h"
+#include "targets/c/lane_loop.h"
 
 // A private array up to this size lies on the stack.
 enum { MAX_STACK_ELEMENTS = 256 };
@@ -86,6 +87,22 @@ int open_dense_loop(Writer *writer, const Symbol *index, bool is_vector) {
     return mark;
 }
 
+OpenLoop open_loop(Writer *writer, const Stmt *loop, int level) {
+    const Symbol *index = loop->indices.items[level];
+    Expr *guard = index->range.guard;
+    OpenLoop open = {guard ? open_scope(writer, "if (%s) ", print_scalar(writer, guard)) : -1};
+    open.mark = index->range.space ? open_sparse_loop(writer, index)
+                                   : open_dense_loop(writer, index, loop->is_vector);
+    forget_what_changes(writer, loop->body);
+    return open;
+}
+
+void close_loop(Writer *writer, OpenLoop open) {
+    close_scope(writer, open.mark);
+    if (open.guard_mark >= 0)
+        close_scope(writer, open.guard_mark);
+}
+
 static void print_levels(Writer *writer, const Stmt *loop, int level) {
     if (level == loop->indices.count) {
         const OpenJournal *journal = writer->journals;
@@ -94,20 +111,9 @@ static void print_levels(Writer *writer, const Stmt *loop, int level) {
         print_statements(writer, loop->body);
         return;
     }
-    const Symbol *index = loop->indices.items[level];
-    int guarded = index->range.guard
-                      ? open_scope(writer, "if (%s) ", print_scalar(writer, index->range.guard))
-                      : 0;
-    int mark = index->range.space ? open_sparse_loop(writer, index)
-                                  : open_dense_loop(writer, index, loop->is_vector);
-    Contents body = block_contents(writer->arena, loop->body);
-    EACH (stmt, body.stmts)
-        if (stmt->kind == STMT_WRITE)
-            forget_reads_of(writer, stmt->cell);
+    OpenLoop open = open_loop(writer, loop, level);
     print_levels(writer, loop, level + 1);
-    close_scope(writer, mark);
-    if (index->range.guard)
-        close_scope(writer, guarded);
+    close_loop(writer, open);
 }
 
 static void close_journal(Writer *writer, Span span, const OpenJournal *journal) {
@@ -260,7 +266,12 @@ static void print_point(Writer *writer, const Stmt *point) {
 void print_statements(Writer *writer, Block block) {
     EACH (stmt, block) {
         switch (stmt->kind) {
-        case STMT_LOOP: print_loop(writer, stmt, 0); break;
+        case STMT_LOOP:
+            if (stmt->in_lanes)
+                print_lane_loop(writer, stmt);
+            else
+                print_loop(writer, stmt, 0);
+            break;
         case STMT_IF: print_branch(writer, stmt); break;
         case STMT_DECLARE: print_declaration(writer, stmt); break;
         case STMT_WRITE: print_write(writer, stmt); break;

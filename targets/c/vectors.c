@@ -1,28 +1,24 @@
 #include "targets/c/vectors.h"
 
-#include "ir/linear.h"
+#include "ir/lanes.h"
 #include "targets/c/scalars.h"
 
-#include <stdlib.h>
-
-enum { MAX_SHIFT = 7 };
-
 static int lane_bytes(const Lanes *lanes) {
-    return lanes->group->lane_bytes ? lanes->group->lane_bytes : 8;
+    return lanes->bytes ? lanes->bytes : 8;
 }
 
 static const char *integers(Lanes *lanes, int bytes, bool is_signed) {
     return text(lanes->writer, "v%c%d", is_signed ? 'i' : 'u', 8 * bytes);
 }
 
-static const char *vector_type(Lanes *lanes, Type type) {
+const char *vector_type(Lanes *lanes, Type type) {
     return type == TYPE_F32      ? "vf32"
            : type_is_float(type) ? "vf64"
                                  : integers(lanes, lane_bytes(lanes), true);
 }
 
 // As it lies in memory.
-static const char *stored_type(Lanes *lanes, Type type) {
+const char *stored_type(Lanes *lanes, Type type) {
     return type_is_float(type) ? vector_type(lanes, type)
                                : integers(lanes, type_info[type].bytes, type_info[type].min < 0);
 }
@@ -32,7 +28,7 @@ static const char *resize_from(Lanes *lanes, const char *value, bool is_signed, 
     Writer *writer = lanes->writer;
     if (from == to)
         return is_signed ? value : text(writer, "(vi%d)%s", 8 * to, value);
-    if (!lanes->group->lane_bytes)
+    if (!lanes->bytes)
         return text(writer, "STN_CONVERT(vi%d, %s)", 8 * to, value);
     if (from > to)
         return text(writer, "STN_NARROW(i%d, i%d, %s)", 8 * from, 8 * to, value);
@@ -43,7 +39,7 @@ static const char *resize(Lanes *lanes, const char *value, int from, int to) {
     return resize_from(lanes, value, true, from, to);
 }
 
-static const char *from_stored(Lanes *lanes, Type type, const char *value) {
+const char *from_stored(Lanes *lanes, Type type, const char *value) {
     if (type_is_float(type))
         return value;
     value = resize_from(lanes, value, type_info[type].min < 0, type_info[type].bytes,
@@ -61,63 +57,28 @@ static const char *to_stored(Lanes *lanes, Type type, const char *value) {
                 resize(lanes, value, lane_bytes(lanes), type_info[type].bytes));
 }
 
-Expr *row_of(const Expr *read) {
-    Expr *indices[MAX_RANK] = {0};
-    for (int axis = 0; axis < read->symbol->rank; axis++)
-        indices[axis] =
-            axis == read->symbol->rank - 1 ? expr_integer(read->program, 0) : read->operands[axis];
-    return expr_read(read->symbol, indices, NULL);
-}
-
-Exprs vector_operands(const Group *group, Expr *expr) {
-    Op op = OP_NONE;
-    Expr *bound = NULL;
-    if (as_lane_test(group, expr, &op, &bound))
-        return (Exprs){arena_copy(expr->program->arena, &bound, sizeof(Expr *)), 1};
-    return expr->kind == EXPR_READ ? (Exprs){0} : (Exprs){expr->operands, expr->count};
-}
-
 static const char *index_name(const Lanes *lanes) {
-    return name_of(LAST(lanes->group->indices));
+    return name_of(lanes->index);
 }
 
-static const char *load(Lanes *lanes, const Expr *read) {
-    Writer *writer = lanes->writer;
-    if (read->count == 0)
-        return text(writer, "STN_SPLAT(%s, %s) + STN_LANE_NUMBERS(%s)",
-                    vector_type(lanes, TYPE_I64), index_name(lanes), vector_type(lanes, TYPE_I64));
-    int64_t offset = 0;
-    constant_difference(read->operands[read->count - 1], expr_of(LAST(lanes->group->indices)),
-                        &offset);
-    const Reach *reach = find_reach(lanes->group, read->symbol);
-    bool in_ring = reach && lanes->chain->layers.items[reach->layer].needs_margin;
-    const char *type = stored_type(lanes, read->type);
-    const char *from =
-        text(writer, "%s + %s", (const char *)g_hash_table_lookup(lanes->rows, row_of(read)),
-             index_name(lanes));
-    int bytes = type_info[read->type].bytes;
-    if (in_ring && !lanes->is_edge && offset != 0 && labs(offset) <= MAX_SHIFT && bytes >= 4 &&
-        bytes == lanes->group->lane_bytes)
-        return text(writer, "STN_LOAD_SHIFTED(%s, %s, %d)", type, from, (int)offset);
-    if (offset != 0)
-        from = text(writer, "%s %c %ld", from, offset < 0 ? '-' : '+', labs(offset));
-    return from_stored(
-        lanes, read->type,
-        text(writer,
-             lanes->is_edge && !in_ring ? "STN_LOAD_PART(%s, %s, count)" : "STN_LOAD(%s, %s)", type,
-             from));
+const char *vector_load(Lanes *lanes, Type type, const char *from, bool is_partial) {
+    return from_stored(lanes, type,
+                       text(lanes->writer,
+                            is_partial ? "STN_LOAD_PART(%s, %s, count)" : "STN_LOAD(%s, %s)",
+                            stored_type(lanes, type), from));
 }
 
-void print_vector_store(Lanes *lanes, const char *row, Type type, const char *value,
+void print_vector_store(Lanes *lanes, const char *to, Type type, const char *value,
                         const char *streams) {
-    if (streams && !lanes->is_edge) {
-        line(lanes->writer, "STN_STREAM(%s, %s, %s + %s, %s);", stored_type(lanes, type), streams,
-             row, index_name(lanes), to_stored(lanes, type, value));
-        return;
-    }
-    line(lanes->writer,
-         lanes->is_edge ? "STN_STORE_PART(%s, %s + %s, count, %s);" : "STN_STORE(%s, %s + %s, %s);",
-         stored_type(lanes, type), row, index_name(lanes), to_stored(lanes, type, value));
+    const char *stored = to_stored(lanes, type, value);
+    if (lanes->is_edge)
+        line(lanes->writer, "STN_STORE_PART(%s, %s, count, %s);", stored_type(lanes, type), to,
+             stored);
+    else if (streams)
+        line(lanes->writer, "STN_STREAM(%s, %s, %s, %s);", stored_type(lanes, type), streams, to,
+             stored);
+    else
+        line(lanes->writer, "STN_STORE(%s, %s, %s);", stored_type(lanes, type), to, stored);
 }
 
 static int bytes_of(const Lanes *lanes, Type type) {
@@ -138,7 +99,7 @@ static const char *compare(Lanes *lanes, Type type, const char *a, const char *s
 }
 
 static const char *to_float(Lanes *lanes, Type type, const Expr *operand, const char *value) {
-    bool fills_lanes = type_info[type].bytes == 8 && lanes->group->lane_bytes;
+    bool fills_lanes = type_info[type].bytes == 8 && lanes->bytes;
     if (operand->type == TYPE_F32 && fills_lanes)
         return text(lanes->writer, "stn_hf32_widen(%s)", value);
     // Few processors convert 64-bit integers in vectors.
@@ -176,13 +137,13 @@ static const char *each_lane(Lanes *lanes, const Expr *expr, const char *const *
 // A call of a function of vector_math.h.
 static const char *float_call(Lanes *lanes, Type type, const char *function,
                               const char *arguments) {
-    bool is_half_width = type_info[type].bytes < lanes->group->lane_bytes;
+    bool is_half_width = type_info[type].bytes < lanes->bytes;
     return text(lanes->writer, "stn_%s_%s(%s)", is_half_width ? "hf32" : vector_type(lanes, type),
                 function, arguments);
 }
 
 static const char *extreme(Lanes *lanes, Op op, Type type, const char *a, const char *b) {
-    if (type_is_float(type) && lanes->group->lane_bytes)
+    if (type_is_float(type) && lanes->bytes)
         return float_call(lanes, type, op_info[op].name, text(lanes->writer, "%s, %s", a, b));
     const char *first = compare(lanes, type, a, op == OP_MIN ? "<" : ">", b);
     if (type_is_float(type))
@@ -217,7 +178,7 @@ static const char *float_operator(Lanes *lanes, const Expr *expr, const char *co
     if (expr->op <= OP_DIV || expr->op == OP_NEG)
         return operator_text(writer, expr, operands);
     const char *function = float_function(expr->op);
-    if (!function || !lanes->group->lane_bytes)
+    if (!function || !lanes->bytes)
         return each_lane(lanes, expr, operands);
     const char *arguments = operands[0];
     for (int i = 1; i < expr->count; i++)
@@ -246,7 +207,7 @@ static const char *quotient(Lanes *lanes, const Expr *division, const char *a) {
     int64_t divisor = division->operands[1]->value.i;
     if (is_power_of_two(divisor))
         return text(writer, "(%s >> %d)", a, __builtin_ctzll((uint64_t)divisor));
-    if (lanes->group->lane_bytes == 8 && divides_in_f64(division->operands[0]) &&
+    if (lanes->bytes == 8 && divides_in_f64(division->operands[0]) &&
         divides_in_f64(division->operands[1]))
         return text(writer, "STN_DIVIDE_IN_F64(%s, %" G_GINT64_FORMAT ")", a, divisor);
     return text(writer, "STN_DIVIDE(%d, %s, %" G_GINT64_FORMAT ")", 8 * lane_bytes(lanes), a,
@@ -306,8 +267,9 @@ static const char *lane_test(Lanes *lanes, Op op, Expr *bound) {
 static const char *apply(Lanes *lanes, Expr *expr) {
     Op op = expr->op;
     Expr *bound = NULL;
-    if (as_lane_test(lanes->group, expr, &op, &bound))
+    if (as_index_test(lanes->index, expr, &op, &bound) && !varies_in_lanes(lanes->index, bound))
         return lane_test(lanes, op, bound);
+    op = expr->op;
     const char *operands[3] = {"", "", ""};
     for (int i = 0; i < expr->count; i++)
         operands[i] = print_vector(lanes, expr->operands[i]);
@@ -333,12 +295,14 @@ static const char *choose(Lanes *lanes, const Expr *expr) {
 }
 
 static const char *compute(Lanes *lanes, Expr *expr) {
-    if (!varies_by_lane(lanes->group, expr))
-        return text(lanes->writer,
-                    expr->type == TYPE_BOOL ? "STN_SPLAT(%s, -%s)" : "STN_SPLAT(%s, %s)",
-                    vector_type(lanes, expr->type), print_scalar(lanes->writer, expr));
+    const char *type = vector_type(lanes, expr->type);
+    if (expr_symbol(expr) == lanes->index)
+        return text(lanes->writer, "STN_SPLAT(%s, %s) + STN_LANE_NUMBERS(%s)", type,
+                    index_name(lanes), type);
+    const char *fetched = lanes->fetch(lanes, expr);
+    if (fetched)
+        return fetched;
     switch (expr->kind) {
-    case EXPR_READ: return load(lanes, expr);
     case EXPR_CONVERT: return convert(lanes, expr);
     case EXPR_SELECT: return choose(lanes, expr);
     default: return apply(lanes, expr);
@@ -346,22 +310,25 @@ static const char *compute(Lanes *lanes, Expr *expr) {
 }
 
 const char *print_vector(Lanes *lanes, Expr *expr) {
-    const char *name = g_hash_table_lookup(lanes->values, expr);
+    Writer *writer = lanes->writer;
+    const char *type = vector_type(lanes, expr->type);
+    if (!varies_in_lanes(lanes->index, expr))
+        return text(writer, expr->type == TYPE_BOOL ? "STN_SPLAT(%s, -%s)" : "STN_SPLAT(%s, %s)",
+                    type, print_scalar(writer, expr));
+    const char *name = g_hash_table_lookup(writer->known, expr);
     if (name)
         return name;
     const char *value = compute(lanes, expr);
-    name = fresh_name(lanes->writer, "v");
-    line(lanes->writer, "const %s %s = %s;", vector_type(lanes, expr->type), name, value);
-    g_hash_table_insert(lanes->values, expr, (char *)name);
+    name = fresh_name(writer, "v");
+    line(writer, "const %s %s = %s;", type, name, value);
+    remember(writer, expr, name);
     return name;
 }
 
-const char *start_total(Lanes *lanes, const Total *total) {
-    const char *name = fresh_name(lanes->writer, "partial");
+void start_total(Lanes *lanes, const Total *total, const char *partial) {
     const char *type = vector_type(lanes, total->cell->type);
-    line(lanes->writer, "%s %s = STN_SPLAT(%s, %s);", type, name, type,
+    line(lanes->writer, "%s %s = STN_SPLAT(%s, %s);", type, partial, type,
          print_scalar(lanes->writer, total_identity(total)));
-    return name;
 }
 
 void add_to_total(Lanes *lanes, const Total *total, const char *partial, const char *value) {
@@ -381,11 +348,10 @@ void add_to_total(Lanes *lanes, const Total *total, const char *partial, const c
     line(writer, "%s = %s;", partial, combined);
 }
 
-void finish_total(Lanes *lanes, const Total *total, const char *partial) {
+void finish_total(Writer *writer, const Total *total, const char *partial, const char *scalar) {
     Type type = total->cell->type;
-    int number = (int)(total - lanes->chain->totals.items);
-    line(lanes->writer, "for (int lane = 0; lane < lanes; lane++)");
-    line(lanes->writer, "    totals[%d] = stn_combine(%s, %d, totals[%d], (stn_scalar)%s);", number,
-         combiner_constant(total->combiner), type_is_float(type), number,
-         scalar_initialiser(lanes->writer, type, text(lanes->writer, "%s[lane]", partial)));
+    line(writer, "for (int lane = 0; lane < lanes; lane++)");
+    line(writer, "    %s = stn_combine(%s, %d, %s, (stn_scalar)%s);", scalar,
+         combiner_constant(total->combiner), type_is_float(type), scalar,
+         scalar_initialiser(writer, type, text(writer, "%s[lane]", partial)));
 }

@@ -121,3 +121,10 @@ void forget_reads_of(Writer *writer, const Symbol *cell) {
         if (cell ? symbols_contain(expr->varying, cell) : expr_reads_cell(expr))
             g_hash_table_remove(writer->known, expr);
 }
+
+void forget_what_changes(Writer *writer, Block body) {
+    Contents contents = block_contents(writer->arena, body);
+    EACH (stmt, contents.stmts)
+        if (stmt->kind == STMT_WRITE)
+            forget_reads_of(writer, stmt->cell);
+}

@@ -37,6 +37,7 @@ struct Writer {
     const OpenJournal *journals;
     GHashTable *labels; // a loop's first index -> the label after it
     bool has_queue;     // see mesh.h
+    const Nest *nest;   // whose function this is, on a CPU
     bool on_device;
     const Launch *launch;  // of a GPU's nest
     Symbols guarded_cells; // that such a nest does not store to while `only_counts`
@@ -73,5 +74,7 @@ const char *scalar_initialiser(Writer *writer, Type type, const char *value);
 void remember(Writer *writer, Expr *expr, const char *name);
 // After a write to `cell`; or to any cell, if it is NULL.
 void forget_reads_of(Writer *writer, const Symbol *cell);
+// Before a loop with this body.
+void forget_what_changes(Writer *writer, Block body);
 
 #endif

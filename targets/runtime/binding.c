@@ -11,6 +11,8 @@ void *stn_new_table(stn_context *context, int64_t count, size_t item_bytes) {
     if (!table)
         stn_fail(context, STN_ERROR_MEMORY,
                  "there is not enough memory for a table of %" PRId64 " items", count);
+    else
+        stn_ask_for_huge_pages(table, count * (int64_t)item_bytes);
     return table;
 }
 

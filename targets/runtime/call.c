@@ -1,4 +1,5 @@
 // The outermost call: checks the caller's arguments, then hands them to the kernel.
+#include "lang/mesh_tables.h"
 #include "targets/runtime/processor.h"
 
 static bool stn_is_plain_value(const stn_parameter_info *parameter) {
@@ -56,13 +57,25 @@ static int stn_check_sparse_axes(stn_context *context, const stn_parameter_info 
     return STN_OK;
 }
 
+// On a mesh, the strides over a few components are constants in the kernel.
+static bool stn_has_dense_items(const stn_field *view) {
+    int64_t item = 1;
+    for (int axis = view->rank - 1; axis >= 0 && item > 0 && item <= STN_DENSE_ITEM; axis--) {
+        if (view->stride[axis] != item && view->shape[axis] > 1)
+            return false;
+        item *= view->shape[axis];
+    }
+    return true;
+}
+
 // Sets the array's orders. Returns whether the kernel can work on it where it is.
 static bool stn_suits_kernel(const stn_context *context, const stn_parameter_info *parameter,
                              stn_host_array *array) {
     const stn_field *view = &array->view;
     uintptr_t misalignment = (uintptr_t)view->data & (uintptr_t)(stn_type_bytes(view->type) - 1);
     bool suits = view->stride[view->rank - 1] == 1 && misalignment == 0 &&
-                 view->memory == stn_processor_of(context)->memory;
+                 view->memory == stn_processor_of(context)->memory &&
+                 (context->module->space_count == 0 || stn_has_dense_items(view));
     for (int axis = 0; axis < view->rank; axis++) {
         const stn_extent *extent = parameter->extents[axis];
         array->order[axis] =

@@ -54,11 +54,10 @@ typedef struct {
 
 // The entries of a sparse space on their way into a binding.
 typedef struct {
-    int64_t row, column;
-} stn_entry;
-
-typedef struct {
-    stn_entry *items;
+    int64_t *columns;
+    int64_t *counts; // of each row's entries, from index 1 on
+    int64_t *row_of; // NULL as long as the entries come in order, and each once
+    int64_t last_row;
     int64_t count, capacity;
     int rank;
     int64_t shape[STN_MAX_RANK], rows;
@@ -163,6 +162,8 @@ STN_INTERNAL STN_COLD int stn_fail_shape(stn_context *context, const char *owner
 // memory.c
 
 // Host memory, which is freed through its `base`.
+// Large memory is quicker to touch for the first time, and to read at random, on huge pages.
+STN_INTERNAL void stn_ask_for_huge_pages(void *data, int64_t bytes);
 STN_INTERNAL STN_COLD bool stn_allocate(stn_allocation *memory, int64_t capacity, bool zeroed);
 STN_INTERNAL STN_COLD int stn_reserve_scratch(stn_context *context);
 // Takes all blocks back, frees those that have long been idle, and counts the rest.
@@ -262,6 +263,8 @@ STN_INTERNAL int stn_check_map_range(stn_context *context, int space, const stn_
 
 STN_INTERNAL STN_COLD int stn_start_entries(stn_context *context, stn_entry_list *entries,
                                             int space, const int64_t *shape);
+STN_INTERNAL STN_COLD int stn_reserve_entries(stn_context *context, stn_entry_list *entries,
+                                              int64_t capacity);
 STN_INTERNAL int stn_read_entries(stn_context *context, stn_entry_list *entries, const char *name,
                                   const stn_sparse *sparse);
 
@@ -270,7 +273,8 @@ STN_INTERNAL int stn_read_entries(stn_context *context, stn_entry_list *entries,
 // Fills in the rows, columns and entry positions. After a failure the binding must still be
 // cleared.
 STN_INTERNAL int stn_index_entries(stn_context *context, stn_binding *binding,
-                                   const stn_entry_list *entries);
+                                   stn_entry_list *entries);
+STN_INTERNAL void stn_free_entries(stn_entry_list *entries);
 
 // points.c
 

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 int stn_start_entries(stn_context *context, stn_entry_list *entries, int space,
                       const int64_t *shape) {
@@ -20,24 +21,53 @@ int stn_start_entries(stn_context *context, stn_entry_list *entries, int space,
     return STN_OK;
 }
 
-static STN_COLD int stn_grow_entries(stn_context *context, stn_entry_list *entries) {
-    int64_t capacity = entries->capacity ? 2 * entries->capacity : 256;
-    stn_entry *items = (uint64_t)capacity < PTRDIFF_MAX / sizeof *items
-                           ? (stn_entry *)realloc(entries->items, (size_t)capacity * sizeof *items)
-                           : NULL;
-    if (!items)
-        return stn_fail(context, STN_ERROR_MEMORY,
-                        "there is not enough memory for %" PRId64 " entries", capacity);
-    entries->items = items;
-    entries->capacity = capacity;
-    return STN_OK;
+void stn_free_entries(stn_entry_list *entries) {
+    free(entries->columns);
+    free(entries->counts);
+    free(entries->row_of);
 }
 
-static int stn_add_entry(stn_context *context, stn_entry_list *entries, int64_t row,
-                         int64_t column) {
-    if (entries->count == entries->capacity && stn_grow_entries(context, entries))
+static STN_COLD void stn_grow_list(stn_context *context, int64_t **list, int64_t count,
+                                   int64_t capacity) {
+    int64_t *grown = STN_NEW_TABLE(context, capacity, int64_t);
+    if (grown && count > 0)
+        memcpy(grown, *list, (size_t)count * sizeof *grown);
+    free(*list);
+    *list = grown;
+}
+
+int stn_reserve_entries(stn_context *context, stn_entry_list *entries, int64_t capacity) {
+    if (!entries->counts)
+        entries->counts = STN_NEW_TABLE(context, entries->rows, int64_t);
+    stn_grow_list(context, &entries->columns, entries->count, capacity);
+    if (entries->row_of)
+        stn_grow_list(context, &entries->row_of, entries->count, capacity);
+    entries->capacity = capacity;
+    return context->status;
+}
+
+static STN_COLD int stn_list_rows(stn_context *context, stn_entry_list *entries) {
+    int64_t *row_of = entries->row_of = STN_NEW_TABLE(context, entries->capacity, int64_t);
+    for (int64_t row = 0; row_of && row <= entries->last_row; row++)
+        for (int64_t entry = 0; entry < entries->counts[row + 1]; entry++)
+            *row_of++ = row;
+    return context->status;
+}
+
+static inline int stn_add_entry(stn_context *context, stn_entry_list *entries, int64_t row,
+                                int64_t column) {
+    int64_t count = entries->count;
+    if (count == entries->capacity && stn_reserve_entries(context, entries, 2 * count + 256))
         return STN_ERROR_MEMORY;
-    entries->items[entries->count++] = (stn_entry){row, column};
+    bool is_next = count == 0 || row > entries->last_row ||
+                   (row == entries->last_row && column > entries->columns[count - 1]);
+    if (!is_next && !entries->row_of && stn_list_rows(context, entries))
+        return STN_ERROR_MEMORY;
+    if (entries->row_of)
+        entries->row_of[count] = row;
+    entries->columns[entries->count++] = column;
+    entries->counts[row + 1]++;
+    entries->last_row = row;
     return STN_OK;
 }
 
@@ -62,7 +92,8 @@ typedef struct {
 } stn_entry_reader;
 
 // Gives the next entry's index along an axis, from the array that holds it; or -1 after a failure.
-static int64_t stn_next_index(const stn_entry_reader *reader, const void *indices, int axis) {
+static inline int64_t stn_next_index(const stn_entry_reader *reader, const void *indices,
+                                     int axis) {
     int64_t entry = reader->entries->count, extent = reader->entries->shape[axis];
     int64_t index = stn_read_index(indices, reader->sparse->index_bits, entry);
     int base = reader->sparse->base;
@@ -115,13 +146,14 @@ static STN_COLD int stn_check_row_starts(const stn_entry_reader *reader) {
     return STN_OK;
 }
 
-static STN_COLD int stn_read_csr(const stn_entry_reader *reader) {
+static int stn_read_csr(const stn_entry_reader *reader) {
     const stn_sparse *sparse = reader->sparse;
     stn_entry_list *entries = reader->entries;
     if (!sparse->start || (!sparse->index[0] && sparse->count > 0))
         return stn_refuse_null(reader, sparse->start ? "index" : "start");
-    if (stn_check_row_starts(reader))
-        return STN_ERROR_ARGUMENT;
+    if (stn_check_row_starts(reader) ||
+        stn_reserve_entries(reader->context, entries, sparse->count))
+        return reader->context->status;
     for (int64_t row = 0; row < entries->rows; row++) {
         int64_t end = stn_read_index(sparse->start, sparse->index_bits, row + 1) - sparse->base;
         while (entries->count < end) {

@@ -32,6 +32,15 @@ static int64_t stn_size_class(int64_t bytes) {
     return bytes == 0 ? step : (bytes + step - 1) & -step;
 }
 
+void stn_ask_for_huge_pages(void *data, int64_t bytes) {
+    int64_t before = (int64_t)(-(uintptr_t)data & (STN_HUGE_PAGE_BYTES - 1));
+    if (!stn_wants_huge_pages(bytes - before))
+        return;
+#ifdef __linux__
+    madvise((char *)data + before, (size_t)(bytes - before), MADV_HUGEPAGE);
+#endif
+}
+
 // Aligns by hand because C99 has no aligned allocation, and C11 none that leaves zeros untouched.
 bool stn_allocate(stn_allocation *memory, int64_t capacity, bool zeroed) {
     bool is_huge = stn_wants_huge_pages(capacity);
@@ -43,10 +52,7 @@ bool stn_allocate(stn_allocation *memory, int64_t capacity, bool zeroed) {
     if (!base)
         return false;
     *memory = (stn_allocation){base, base + (-(uintptr_t)base & (alignment - 1)), 0, capacity};
-#ifdef __linux__
-    if (is_huge)
-        madvise(memory->data, (size_t)capacity, MADV_HUGEPAGE);
-#endif
+    stn_ask_for_huge_pages(memory->data, capacity);
     return true;
 }
 

@@ -30,14 +30,14 @@ static STN_COLD int stn_collect_points(stn_context *context, int space, stn_entr
 }
 
 static STN_COLD int stn_derive_space(stn_context *context, int space) {
-    stn_entry_list entries = {.items = NULL};
+    stn_entry_list entries = {.columns = NULL};
     stn_binding binding = {.is_bound = false};
     int size_count = context->module->size_count;
     if (stn_collect_points(context, space, &entries) == STN_OK &&
         stn_index_entries(context, &binding, &entries) == STN_OK &&
         (binding.sizes = STN_NEW_TABLE(context, size_count, int64_t)))
         memcpy(binding.sizes, context->sizes, (size_t)size_count * sizeof(int64_t));
-    free(entries.items);
+    stn_free_entries(&entries);
     // Its points are in row-major order, however the kernel came upon them.
     free(binding.entry_position);
     binding.entry_position = NULL;

@@ -29,11 +29,9 @@ static STN_COLD void stn_counts_to_cursors(int64_t *start, int64_t buckets) {
 
 static STN_COLD void stn_group_by_row(const stn_entry_list *entries, int64_t *start,
                                       stn_row_item *items) {
-    for (int64_t e = 0; e < entries->count; e++)
-        start[entries->items[e].row + 1]++;
     stn_counts_to_cursors(start, entries->rows);
     for (int64_t e = 0; e < entries->count; e++)
-        items[start[entries->items[e].row + 1]++] = (stn_row_item){entries->items[e].column, e};
+        items[start[entries->row_of[e] + 1]++] = (stn_row_item){entries->columns[e], e};
 }
 
 static STN_COLD void stn_sort_row(stn_row_item *items, int64_t count) {
@@ -63,21 +61,27 @@ static STN_COLD int64_t stn_merge_rows(stn_row_item *items, int64_t rows, int64_
     return points;
 }
 
+// The binding takes the list's counts and columns. Entries that came in order are its points.
 static STN_COLD int stn_build_rows(stn_context *context, stn_binding *binding,
-                                   const stn_entry_list *entries) {
-    int64_t *start = STN_NEW_TABLE(context, entries->rows, int64_t);
-    int64_t *column = STN_NEW_TABLE(context, entries->count, int64_t);
-    stn_row_item *items = STN_NEW_TABLE(context, entries->count, stn_row_item);
-    binding->entry_position = STN_NEW_TABLE(context, entries->count, int64_t);
-    binding->space.start = start;
-    binding->space.column = column;
-    if (start && column && items && binding->entry_position) {
+                                   stn_entry_list *entries) {
+    int64_t *start = entries->counts;
+    binding->space.count = entries->count;
+    for (int64_t row = 0; !entries->row_of && row < entries->rows; row++)
+        start[row + 1] += start[row];
+    if (entries->row_of) {
+        stn_row_item *items = STN_NEW_TABLE(context, entries->count, stn_row_item);
+        if (!items)
+            return STN_ERROR_MEMORY;
         stn_group_by_row(entries, start, items);
+        binding->entry_position = entries->row_of;
         binding->space.count =
-            stn_merge_rows(items, entries->rows, start, column, binding->entry_position);
+            stn_merge_rows(items, entries->rows, start, entries->columns, binding->entry_position);
+        free(items);
     }
-    free(items);
-    return context->status;
+    binding->space.start = start;
+    binding->space.column = entries->columns;
+    entries->counts = entries->columns = entries->row_of = NULL;
+    return STN_OK;
 }
 
 static STN_COLD int stn_build_columns(stn_context *context, stn_space *space,
@@ -104,10 +108,11 @@ static STN_COLD int stn_build_columns(stn_context *context, stn_space *space,
 }
 
 STN_COLD int stn_index_entries(stn_context *context, stn_binding *binding,
-                               const stn_entry_list *entries) {
+                               stn_entry_list *entries) {
     memcpy(binding->shape, entries->shape, sizeof binding->shape);
     binding->entry_count = entries->count;
-    if (stn_build_rows(context, binding, entries))
+    if ((!entries->counts && stn_reserve_entries(context, entries, 0)) ||
+        stn_build_rows(context, binding, entries))
         return STN_ERROR_MEMORY;
     return entries->rank == 2 ? stn_build_columns(context, &binding->space, entries->shape)
                               : STN_OK;
@@ -123,6 +128,8 @@ static STN_COLD void stn_drop_if_identity(int64_t **table, int64_t count) {
 
 // Numbers the points as they were first given.
 static STN_COLD int stn_build_order(stn_context *context, stn_binding *binding) {
+    if (!binding->entry_position)
+        return STN_OK;
     int64_t *order = binding->order = STN_NEW_TABLE(context, binding->space.count, int64_t);
     if (!order)
         return STN_ERROR_MEMORY;
@@ -193,7 +200,7 @@ STN_COLD int stn_bind_sparse(stn_context *context, int space, const stn_sparse *
                   stn_check_space_shape(context, space, sparse->shape) ||
                   stn_read_entries(context, &entries, info->name, sparse) ||
                   stn_index_entries(context, &binding, &entries);
-    free(entries.items);
+    stn_free_entries(&entries);
     if (!failed && stn_build_order(context, &binding) == STN_OK && info->has_values)
         stn_build_values(context, info, &binding, sparse->values);
     return stn_install_binding(context, space, &binding);

@@ -7,7 +7,6 @@
 enum {
     STN_CHUNK_ELEMENTS = 2048,
     STN_FEWEST_CHUNKS = 8,
-    STN_LEAST_CHUNK_ELEMENTS = 4,
     // A row that spans two chunks is computed by both, so a chunk is this many spans long.
     STN_SPANS_IN_CHUNK = 8,
     STN_SPAN_SAMPLES = 4096,
@@ -16,7 +15,7 @@ enum {
 // A relation as it is packed.
 typedef struct {
     int from, to;
-    int64_t count, width;
+    int64_t count, width; // of the rows; a sparse space's width is that of a slice
     const int64_t *start;
     const int32_t *index;
 } stn_packed;
@@ -27,20 +26,26 @@ static stn_packed stn_packed_rows(const stn_inspector *inspector, int relation) 
         rows.from,
         rows.to,
         stn_set_size(inspector, rows.from),
-        rows.width,
+        rows.start ? stn_slice_rows(inspector) : rows.width,
         rows.start ? stn_items(inspector, STN_STARTS, relation, STN_ALL) : NULL,
         stn_items(inspector, rows.start ? STN_COLUMNS : STN_ENTRIES, relation, STN_ALL)};
 }
 
-// The least and the greatest entry of a row. The first is above the second if it has none.
-static inline stn_size_range stn_row_span(const stn_packed *rows, int64_t row) {
-    stn_size_range span = {INT32_MAX, -1};
-    int64_t end = rows->start ? rows->start[row + 1] : (row + 1) * rows->width;
-    for (int64_t entry = rows->start ? rows->start[row] : row * rows->width; entry < end; entry++) {
-        span.low = stn_min(span.low, rows->index[entry] < 0 ? INT32_MAX : rows->index[entry]);
-        span.high = stn_max(span.high, rows->index[entry]);
+// Where the entries before this row end. Within a slice, that is the slice's end.
+static inline int64_t stn_entries_before(const stn_packed *rows, int64_t row) {
+    return (rows->start ? rows->start[(row + rows->width - 1) / rows->width] : row) * rows->width;
+}
+
+// The least and the greatest entry of some rows. The first is above the second if they have none.
+static inline stn_size_range stn_entry_span(const stn_packed *rows, int64_t from, int64_t to) {
+    uint32_t least = INT32_MAX; // -1 is then above all
+    int32_t most = -1;
+    for (int64_t entry = stn_entries_before(rows, from), end = stn_entries_before(rows, to);
+         entry < end; entry++) {
+        least = (uint32_t)rows->index[entry] < least ? (uint32_t)rows->index[entry] : least;
+        most = rows->index[entry] > most ? rows->index[entry] : most;
     }
-    return span;
+    return (stn_size_range){least, most};
 }
 
 static int64_t stn_most_chunks_for_scatter(const stn_inspector *inspector, int relation) {
@@ -49,7 +54,7 @@ static int64_t stn_most_chunks_for_scatter(const stn_inspector *inspector, int r
     int64_t samples = 0;
     for (int64_t row = 0; rows.index && row < rows.count;
          row += rows.count / STN_SPAN_SAMPLES + 1, samples++) {
-        stn_size_range span = stn_row_span(&rows, row);
+        stn_size_range span = stn_entry_span(&rows, row, row + 1);
         spans += stn_max(0, span.high - span.low);
     }
     return stn_set_size(inspector, rows.to) * samples / (STN_SPANS_IN_CHUNK * spans);
@@ -64,16 +69,17 @@ static int64_t stn_chunk_count(const stn_inspector *inspector) {
     for (int relation = 0; mesh->has_scatter && relation < mesh->relation_count; relation++)
         if (!stn_rows_of(inspector, relation, false).start)
             count = stn_min(count, stn_most_chunks_for_scatter(inspector, relation));
-    return stn_max(count, stn_min(STN_FEWEST_CHUNKS, largest / STN_LEAST_CHUNK_ELEMENTS + 1));
+    return stn_max(count, stn_min(STN_FEWEST_CHUNKS, largest / STN_SLICE_ROWS + 1));
 }
 
 void stn_inspect_chunks(const stn_inspector *inspector, const stn_request *request,
                         stn_field *table) {
     int64_t count = stn_chunk_count(inspector);
     int64_t elements = stn_set_size(inspector, request->subject);
+    int64_t size = (elements / count / STN_SLICE_ROWS + 1) * STN_SLICE_ROWS; // no slice is cut
     int32_t *starts = stn_make_table(inspector, table, STN_I32, count + 1, 0);
     for (int64_t chunk = 0; starts && chunk <= count; chunk++)
-        starts[chunk] = (int32_t)stn_min(chunk * (elements / count + 1), elements);
+        starts[chunk] = (int32_t)stn_min(chunk * size, elements);
 }
 
 typedef struct {
@@ -93,12 +99,8 @@ static void stn_extend_reach(const stn_inspector *inspector, int relation, int32
     stn_chunking own = stn_chunks_of(inspector, rows.from);
     stn_chunking targets = stn_chunks_of(inspector, rows.to);
     for (int64_t chunk = 0; !inspector->context->status && chunk < own.count; chunk++) {
-        stn_size_range span = {INT32_MAX, -1};
-        for (int64_t row = chunk * own.size; row < stn_min((chunk + 1) * own.size, rows.count);
-             row++) {
-            stn_size_range of_row = stn_row_span(&rows, row);
-            span = (stn_size_range){stn_min(span.low, of_row.low), stn_max(span.high, of_row.high)};
-        }
+        stn_size_range span = stn_entry_span(&rows, stn_min(chunk * own.size, rows.count),
+                                             stn_min((chunk + 1) * own.size, rows.count));
         if (span.high < 0)
             continue;
         reach[chunk] = (int32_t)stn_max(reach[chunk], span.high / targets.size);

@@ -2,7 +2,10 @@
 // a single task. Each thread says how far it has come, and waits only for those that worked before.
 #include "targets/runtime/mesh/mesh.h"
 
-enum { STN_FRONT_SHARE_COST = 1200 }; // operations that repay a wait for another core
+enum {
+    STN_FRONT_SHARE_COST = 1200,         // operations that repay a wait for another core
+    STN_WIDE_FRONT = 2 * STN_SLICE_ROWS, // elements; it is then sure to hold a whole slice
+};
 
 typedef struct {
     stn_context *context;
@@ -22,9 +25,40 @@ static stn_size_range stn_front_elements(const stn_sweep *sweep, int64_t from, i
                              : (stn_size_range){sweep->starts[from], sweep->starts[to]};
 }
 
-static int stn_front_workers(const stn_sweep *sweep, int64_t front, int threads) {
+static int64_t stn_front_width(const stn_sweep *sweep, int64_t front) {
     stn_size_range elements = stn_front_elements(sweep, front, front + 1);
-    return (int)stn_max(1, stn_min(threads, (elements.high - elements.low) / sweep->least_share));
+    return elements.high - elements.low;
+}
+
+static int stn_front_workers(const stn_sweep *sweep, int64_t front, int threads) {
+    return (int)stn_max(1, stn_min(threads, stn_front_width(sweep, front) / sweep->least_share));
+}
+
+// Narrow fronts that follow one another are one call of the body, which then takes them in order.
+static int stn_run_alone(const stn_sweep *sweep, int64_t first, int64_t last) {
+    int status = STN_OK;
+    for (int64_t end = first; first < last && status == STN_OK; first = end) {
+        bool is_wide = stn_front_width(sweep, end++) >= STN_WIDE_FRONT;
+        while (!is_wide && end < last && stn_front_width(sweep, end) < STN_WIDE_FRONT)
+            end++;
+        stn_size_range elements = stn_front_elements(sweep, first, end);
+        const int64_t chunk[] = {elements.low, elements.high, end == first + 1};
+        status = sweep->nest->body(sweep->context, sweep->captured, 0, chunk, NULL);
+    }
+    return status;
+}
+
+// Where one worker's share of a front starts: between slices, but for the front's own ends.
+static int64_t stn_share_start(stn_size_range front, int worker, int workers) {
+    int64_t even = front.low + (front.high - front.low) * worker / workers;
+    return worker == workers ? even : stn_max(front.low, even - even % STN_SLICE_ROWS);
+}
+
+static int stn_run_share(const stn_sweep *sweep, int64_t front, int thread, int workers) {
+    stn_size_range elements = stn_front_elements(sweep, front, front + 1);
+    const int64_t chunk[] = {stn_share_start(elements, thread, workers),
+                             stn_share_start(elements, thread + 1, workers), true};
+    return sweep->nest->body(sweep->context, sweep->captured, thread, chunk, NULL);
 }
 
 // After a failure a thread only keeps count, so that none waits for ever.
@@ -40,12 +74,9 @@ static int stn_sweep_as(stn_sweep *sweep, int thread, int threads) {
         earlier_workers = workers;
         if (thread >= workers)
             continue;
-        stn_size_range elements = stn_front_elements(sweep, first, end);
-        int64_t length = elements.high - elements.low;
-        const int64_t chunk[] = {elements.low + length * thread / workers,
-                                 elements.low + length * (thread + 1) / workers};
-        status = status ? status
-                        : sweep->nest->body(sweep->context, sweep->captured, thread, chunk, NULL);
+        if (status == STN_OK)
+            status = workers == 1 ? stn_run_alone(sweep, first, end)
+                                  : stn_run_share(sweep, first, thread, workers);
         stn_advance(&sweep->marks[thread], end);
     }
     return status;
@@ -70,9 +101,8 @@ int stn_run_fronts(stn_inspector inspector, const stn_nest *nest, const void *co
                        {{0}}};
     int threads = (int)stn_min(stn_min(stn_threads(context), STN_MAX_TEAM),
                                nest->counts[0] / (is_forced ? 1 : 64 * sweep.least_share));
-    const int64_t whole[] = {0, nest->counts[0]};
     if (threads <= 1)
-        return nest->body(context, captured, 0, whole, NULL);
+        return stn_run_alone(&sweep, 0, sweep.count);
     int status = STN_OK;
     STN_PRAGMA(omp parallel num_threads(threads) reduction(max : status))
     status = stn_sweep_as(&sweep, stn_thread_number(), stn_team_size());

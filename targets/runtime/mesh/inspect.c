@@ -5,14 +5,23 @@
 #include <string.h>
 
 static stn_inspect_function *const stn_inspectors[STN_TABLE_KINDS] = {
-    [STN_VISITS] = stn_inspect_visits,   [STN_STAGES] = stn_inspect_stages,
-    [STN_FRONTS] = stn_inspect_fronts,   [STN_REACH] = stn_inspect_reach,
-    [STN_ORDER] = stn_inspect_order,     [STN_RANK] = stn_inspect_rank,
-    [STN_CHUNKS] = stn_inspect_chunks,   [STN_STARTS] = stn_inspect_starts,
-    [STN_COLUMNS] = stn_inspect_rows,    [STN_VALUES] = stn_inspect_rows,
-    [STN_ORIGINS] = stn_inspect_rows,    [STN_DIAGONAL] = stn_inspect_diagonal,
-    [STN_ENTRIES] = stn_inspect_entries, [STN_OWNER_STARTS] = stn_inspect_owner_starts,
-    [STN_OWNED] = stn_inspect_owned,     [STN_STRETCHES] = stn_inspect_stretches,
+    [STN_VISITS] = stn_inspect_visits,
+    [STN_STAGES] = stn_inspect_stages,
+    [STN_FRONTS] = stn_inspect_fronts,
+    [STN_REACH] = stn_inspect_reach,
+    [STN_ORDER] = stn_inspect_order,
+    [STN_RANK] = stn_inspect_rank,
+    [STN_CHUNKS] = stn_inspect_chunks,
+    [STN_STARTS] = stn_inspect_starts,
+    [STN_LENGTHS] = stn_inspect_lengths,
+    [STN_COLUMNS] = stn_inspect_rows,
+    [STN_VALUES] = stn_inspect_rows,
+    [STN_ORIGINS] = stn_inspect_rows,
+    [STN_DIAGONAL] = stn_inspect_diagonal,
+    [STN_ENTRIES] = stn_inspect_entries,
+    [STN_OWNER_STARTS] = stn_inspect_owner_starts,
+    [STN_OWNED] = stn_inspect_owned,
+    [STN_STRETCHES] = stn_inspect_stretches,
 };
 
 // A set that no binding fixes may have another size in each call.

@@ -58,7 +58,8 @@ typedef void stn_inspect_function(const stn_inspector *inspector, const stn_requ
 STN_INTERNAL stn_inspect_function stn_inspect_visits, stn_inspect_order,
     stn_inspect_rank;                                                     // order.c
 STN_INTERNAL stn_inspect_function stn_inspect_stages, stn_inspect_fronts; // levels.c
-STN_INTERNAL stn_inspect_function stn_inspect_starts, stn_inspect_rows, stn_inspect_diagonal,
+STN_INTERNAL stn_inspect_function stn_inspect_lengths, stn_inspect_starts, stn_inspect_rows,
+    stn_inspect_diagonal,
     stn_inspect_entries; // pack.c
 STN_INTERNAL stn_inspect_function stn_inspect_chunks, stn_inspect_reach, stn_inspect_owner_starts,
     stn_inspect_owned;                                   // chunks.c
@@ -66,6 +67,11 @@ STN_INTERNAL stn_inspect_function stn_inspect_stretches; // stretches.c
 
 static inline int64_t stn_set_size(const stn_inspector *inspector, int set) {
     return inspector->sizes[inspector->mesh->sets[set]];
+}
+
+// The rows whose entries lie between one another in the packed tables.
+static inline int stn_slice_rows(const stn_inspector *inspector) {
+    return inspector->mesh->numbering == STN_AS_GIVEN ? 1 : STN_SLICE_ROWS;
 }
 
 // The threads for an inspector's loop over so many items.
@@ -128,6 +134,7 @@ typedef struct {
     stn_inspector inspector;
     int count;
     int64_t window; // the chunks that lie between the first nest and the last
+    int64_t bytes;  // of all that they read and write
 } stn_queue;
 
 // It runs at once if it has totals, or the queue is full.

@@ -8,6 +8,7 @@ enum {
     STN_NARROW_BAND = 64, // the user's order stays if related elements are this part of a set apart
     STN_SEARCH_AHEAD = 12, // nodes of the queue whose rows are being fetched
     STN_LENGTH_WINDOW = 256,
+    STN_ENTRIES_PER_PAD = 16,
     STN_LONG_ROW = 63,
     STN_SAMPLED_ROWS = 4096,
 };
@@ -127,8 +128,22 @@ int stn_sort_by_key(stn_context *context, int32_t *items, int64_t count, const i
     return STN_OK;
 }
 
-// Rows of one length that follow one another cost no mispredicted branch. Each window is small, so
-// the elements stay near their neighbours; and it ends where `stages` change, if those are given.
+// Rows of nearly one length are left in their order, in which their columns may be consecutive.
+static bool stn_needs_padding(const uint8_t *lengths, int64_t count) {
+    int64_t entries = 0, places = 0;
+    for (int64_t first = 0; first < count; first += STN_SLICE_ROWS) {
+        int64_t longest = 0, end = stn_min(first + STN_SLICE_ROWS, count);
+        for (int64_t row = first; row < end; row++) {
+            entries += lengths[row];
+            longest = stn_max(longest, lengths[row]);
+        }
+        places += longest * (end - first);
+    }
+    return (places - entries) * STN_ENTRIES_PER_PAD > entries;
+}
+
+// Rows of one length share a slice without padding. Each window is small, so the elements stay near
+// their neighbours; and it ends where `stages` change, if those are given.
 static void stn_group_lengths(const stn_rows *rows, int32_t *order, int64_t count,
                               const int32_t *stages) {
     for (int64_t first = 0, end = 0; first < count; first = end) {
@@ -143,9 +158,11 @@ static void stn_group_lengths(const stn_rows *rows, int32_t *order, int64_t coun
                 (uint8_t)stn_min(rows->start[row + 1] - rows->start[row], STN_LONG_ROW);
             places[length[end - first] + 1]++;
         }
-        for (int key = 1; end - first > 1 && key <= STN_LONG_ROW; key++)
+        if (!stn_needs_padding(length, end - first))
+            continue;
+        for (int key = 1; key <= STN_LONG_ROW; key++)
             places[key] += places[key - 1];
-        for (int64_t i = 0; end - first > 1 && i < end - first; i++)
+        for (int64_t i = 0; i < end - first; i++)
             order[first + places[length[i]]++] = held[i];
     }
 }

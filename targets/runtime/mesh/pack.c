@@ -57,31 +57,42 @@ static void stn_borrow(stn_field *table, stn_type type, const void *data, int64_
     *table = (stn_field){(void *)data, NULL, type, 1, {count}, {1}, STN_HOST};
 }
 
-void stn_inspect_starts(const stn_inspector *inspector, const stn_request *request,
-                        stn_field *table) {
+// In the user's order of the rows, which reads the space from end to end.
+void stn_inspect_lengths(const stn_inspector *inspector, const stn_request *request,
+                         stn_field *table) {
     stn_packing packing;
+    const stn_rows *rows = &packing.rows;
     if (!stn_start_packing(inspector, request, &packing))
         return;
-    const stn_rows *rows = &packing.rows;
-    if (!packing.order && packing.filter == STN_ALL) {
-        stn_borrow(table, STN_I64, rows->start, packing.count + 1);
+    const int32_t *rank = packing.order ? stn_items(inspector, STN_RANK, rows->from, 0) : NULL;
+    int32_t *lengths = stn_make_table(inspector, table, STN_I32, packing.count, 0);
+    if (inspector->context->status)
         return;
-    }
-    int64_t *starts = stn_make_table(inspector, table, STN_I64, packing.count + 1, 0);
-    for (int64_t row = 0; starts && row < packing.count; row++) {
+    STN_PARALLEL_FOR(stn_inspector_threads(inspector, packing.count))
+    for (int64_t row = 0; row < packing.count; row++) {
         int64_t length = rows->start[row + 1] - rows->start[row];
         for (int64_t entry = rows->start[row];
              packing.filter != STN_ALL && entry < rows->start[row + 1]; entry++)
             length -= !stn_passes(packing.filter, rows->index[entry], row);
-        starts[row + 1] = length;
+        lengths[rank ? rank[row] : row] = (int32_t)length;
     }
-    int64_t *lengths =
-        starts && packing.order ? STN_NEW_TABLE(inspector->context, packing.count, int64_t) : NULL;
-    if (lengths)
-        memcpy(lengths, starts + 1, (size_t)packing.count * sizeof *lengths);
-    for (int64_t row = 0; !inspector->context->status && row < packing.count; row++)
-        starts[row + 1] = starts[row] + (lengths ? lengths[packing.order[row]] : starts[row + 1]);
-    free(lengths);
+}
+
+void stn_inspect_starts(const stn_inspector *inspector, const stn_request *request,
+                        stn_field *table) {
+    stn_rows rows = stn_rows_of(inspector, request->subject, request->variant & STN_TRANSPOSED);
+    int64_t count = stn_set_size(inspector, rows.from);
+    int height = stn_slice_rows(inspector);
+    if (height == 1 && (request->variant & ~STN_TRANSPOSED) == STN_ALL) {
+        stn_borrow(table, STN_I64, rows.start, count + 1);
+        return;
+    }
+    const int32_t *lengths = stn_items(inspector, STN_LENGTHS, request->subject, request->variant);
+    int64_t slices = (count + height - 1) / height;
+    int64_t *starts = stn_make_table(inspector, table, STN_I64, slices + 1, 0);
+    for (int64_t slice = 0; lengths && starts && slice < slices; slice++)
+        for (int64_t row = slice * height; row < stn_min((slice + 1) * height, count); row++)
+            starts[slice + 1] = stn_max(starts[slice + 1], starts[slice] + lengths[row]);
 }
 
 static inline void stn_copy_value(char *to, int64_t at, const stn_field *values, int64_t position) {
@@ -92,46 +103,79 @@ static inline void stn_copy_value(char *to, int64_t at, const stn_field *values,
         memcpy(to + bytes * at, (const char *)values->data + bytes * position, (size_t)bytes);
 }
 
-static void stn_pack_row(const stn_packing *packing, stn_table_kind kind, int64_t row, int64_t at,
-                         void *items) {
+// One table of entries in the making.
+typedef struct {
+    stn_packing packing;
+    stn_table_kind kind;
+    int height; // of a slice
+    const int64_t *starts;
+    void *items;
+} stn_filling;
+
+// Returns where the next entry would go.
+static int64_t stn_pack_row(const stn_filling *filling, int64_t row, int64_t at) {
+    const stn_packing *packing = &filling->packing;
     const stn_rows *rows = &packing->rows;
     int64_t given = stn_given_row(packing, row);
     for (int64_t entry = rows->start[given], end = rows->start[given + 1]; entry < end; entry++) {
-        int64_t column = rows->index[entry];
         int64_t position = rows->position ? rows->position[entry] : entry;
-        if (!stn_passes(packing->filter, column, given))
+        if (packing->filter != STN_ALL && !stn_passes(packing->filter, rows->index[entry], given))
             continue;
-        if (kind == STN_COLUMNS)
-            ((int32_t *)items)[at++] = packing->rank ? packing->rank[column] : (int32_t)column;
-        else if (kind == STN_ORIGINS)
-            ((int64_t *)items)[at++] = position;
+        if (filling->kind == STN_COLUMNS)
+            ((int32_t *)filling->items)[at] =
+                packing->rank ? packing->rank[rows->index[entry]] : (int32_t)rows->index[entry];
+        else if (filling->kind == STN_ORIGINS)
+            ((int64_t *)filling->items)[at] = position;
         else
-            stn_copy_value(items, at++, packing->values, position);
+            stn_copy_value(filling->items, at, packing->values, position);
+        at += filling->height;
     }
+    return at;
+}
+
+// A short row is padded with the columns of the longest, which are safe to read and near at hand.
+static void stn_pack_slice(const stn_filling *filling, int64_t slice) {
+    int height = filling->height;
+    int64_t ends[STN_SLICE_ROWS];
+    int longest = 0;
+    for (int lane = 0; lane < height; lane++) {
+        int64_t row = slice * height + lane, first = filling->starts[slice] * height + lane;
+        ends[lane] = row < filling->packing.count ? stn_pack_row(filling, row, first) : first;
+        longest = ends[lane] > ends[longest] ? lane : longest;
+    }
+    int32_t *columns = filling->kind == STN_COLUMNS ? filling->items : NULL;
+    for (int lane = 0; columns && lane < height; lane++)
+        for (int64_t at = ends[lane]; at < filling->starts[slice + 1] * height; at += height)
+            columns[at] = columns[at - lane + longest];
 }
 
 void stn_inspect_rows(const stn_inspector *inspector, const stn_request *request,
                       stn_field *table) {
-    stn_packing packing;
-    const int64_t *starts = stn_items(inspector, STN_STARTS, request->subject, request->variant);
-    if (!stn_start_packing(inspector, request, &packing))
+    stn_filling filling = {
+        .kind = request->kind,
+        .height = stn_slice_rows(inspector),
+        .starts = stn_items(inspector, STN_STARTS, request->subject, request->variant)};
+    const stn_packing *packing = &filling.packing;
+    if (!stn_start_packing(inspector, request, &filling.packing))
         return;
     stn_type type = request->kind == STN_COLUMNS   ? STN_I32
                     : request->kind == STN_ORIGINS ? STN_I64
-                                                   : packing.values->type;
-    if (request->kind == STN_VALUES && !packing.order && request->variant == STN_ALL) {
-        stn_borrow(table, type, packing.values->data, starts[packing.count]);
+                                                   : packing->values->type;
+    int64_t slices = (packing->count + filling.height - 1) / filling.height;
+    if (request->kind == STN_VALUES && !packing->order && request->variant == STN_ALL) {
+        stn_borrow(table, type, packing->values->data, filling.starts[slices]);
         return;
     }
-    void *items = stn_make_table(inspector, table, type, starts[packing.count], 0);
-    if (!items)
+    filling.items = stn_make_table(inspector, table, type, filling.starts[slices],
+                                   filling.height > 1 ? filling.height : 0);
+    if (!filling.items)
         return;
-    STN_PARALLEL_FOR(stn_inspector_threads(inspector, packing.count))
-    for (int64_t row = 0; row < packing.count; row++)
-        stn_pack_row(&packing, request->kind, row, starts[row], items);
+    STN_PARALLEL_FOR(stn_inspector_threads(inspector, packing->count))
+    for (int64_t slice = 0; slice < slices; slice++)
+        stn_pack_slice(&filling, slice);
 }
 
-// In the user's order of the rows, which reads the space from end to end.
+// Likewise in the user's order.
 void stn_inspect_diagonal(const stn_inspector *inspector, const stn_request *request,
                           stn_field *table) {
     stn_packing packing;

@@ -7,12 +7,12 @@
 #include "targets/runtime/chain.h"
 #include "targets/runtime/mesh/mesh.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
     STN_MAX_QUEUED = 32,
-    STN_ELEMENT_BYTES = 128, // a guess at what an element's fields and rows take
-    STN_QUEUE_WORK = 40000,  // operations, below which one thread is quicker
+    STN_QUEUE_WORK = 40000, // operations, below which one thread is quicker
 };
 
 // A nest with its own copy of what it captured.
@@ -114,7 +114,7 @@ static int stn_run_queue(stn_queue *queue, stn_scalar *scalars) {
                        0};
     int64_t tasks = batch.count * batch.chunks;
     queue->count = 0;
-    queue->window = 0;
+    queue->window = queue->bytes = 0;
     batch.is_done =
         stn_private(context, 0, STN_SLOT_TOTALS,
                     (2 * tasks + batch.chunks * STN_MAX_TOTALS) * (int64_t)sizeof(int64_t));
@@ -124,7 +124,7 @@ static int stn_run_queue(stn_queue *queue, stn_scalar *scalars) {
     batch.partials = (stn_scalar *)(batch.is_done + 2 * tasks);
     memset(batch.is_done, 0, (size_t)tasks * sizeof(int64_t));
     int threads = stn_batch_threads(&batch);
-    stn_order_tasks(&batch, (threads - 1) / batch.count + (threads > 1 && batch.count < 4));
+    stn_order_tasks(&batch, (threads - 1) / batch.count + (threads > 1));
     STN_PRAGMA(omp parallel num_threads(threads) if (threads > 1))
     stn_work_on(&batch, stn_thread_number());
     for (int64_t chunk = 0; chunk < batch.chunks; chunk++)
@@ -175,6 +175,28 @@ static void stn_keep_captures(stn_queued *queued, const void *const *captured) {
     }
 }
 
+static bool stn_holds(const stn_queued *queued, const stn_field *field) {
+    for (int capture = 0; capture < queued->placement.capture_count; capture++)
+        if (stn_is_field(&queued->placement, capture) &&
+            queued->values[capture].data == field->data)
+            return true;
+    return false;
+}
+
+// Of the fields and tables that the last nest brings to the queue.
+static int64_t stn_new_bytes(const stn_queued *first, const stn_queued *last) {
+    int64_t bytes = 0;
+    for (int capture = 0; capture < last->placement.capture_count; capture++) {
+        const stn_field *field = &last->values[capture];
+        bool is_new = stn_is_field(&last->placement, capture);
+        for (const stn_queued *earlier = first; is_new && earlier < last; earlier++)
+            is_new = !stn_holds(earlier, field);
+        bytes +=
+            is_new ? field->shape[0] * llabs(field->stride[0]) * stn_type_bytes(field->type) : 0;
+    }
+    return bytes;
+}
+
 // Two nests meet where one writes what the other reads or writes.
 static int stn_hops_between(const stn_placement *a, const stn_placement *b) {
     return (int)stn_max(a->writes + stn_max(b->reads, b->writes), a->reads + b->writes);
@@ -183,7 +205,7 @@ static int stn_hops_between(const stn_placement *a, const stn_placement *b) {
 static bool stn_is_full(const stn_queue *queue, int64_t chunks) {
     stn_context *context = queue->inspector.context;
     int64_t depth = stn_context_schedule(context)->depth;
-    int64_t chunk_bytes = (stn_set_size(&queue->inspector, 0) / chunks + 1) * STN_ELEMENT_BYTES;
+    int64_t chunk_bytes = queue->bytes / chunks;
     return queue->count == STN_MAX_QUEUED ||
            (depth ? queue->count >= depth
                   : queue->window * chunk_bytes > stn_shared_cache_bytes(context) / 3);
@@ -206,6 +228,7 @@ int stn_enqueue(stn_queue *queue, stn_inspector inspector, const stn_nest *nest,
     queued->starts = starts;
     queued->hops = queue->count > 0 ? stn_hops_between(&queued[-1].placement, placement) : 0;
     stn_keep_captures(queued, captured);
+    queue->bytes += stn_new_bytes(nests, queued);
     queue->inspector = inspector;
     queue->count++;
     int64_t middle = reach->shape[0] / 2;
