@@ -124,7 +124,7 @@ Symbol *rewriter_rebind(Rewriter *rewriter, Symbol *old) {
 static Stmt *rewrite_stmt(Rewriter *rewriter, const Stmt *old) {
     Arena *arena = rewriter->program->arena;
     Stmt *stmt = NEW(arena, Stmt, .kind = old->kind, .span = old->span, .ordered = old->ordered,
-                     .combiner = old->combiner);
+                     .starts_pair = old->starts_pair, .combiner = old->combiner);
     EACH (index, old->indices)
         PUSH(arena, stmt->indices, rewriter_rebind(rewriter, index));
     EACH (journal, old->journals) {

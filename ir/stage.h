@@ -48,6 +48,7 @@ struct Stmt {
     Block body, otherwise;
     Symbol *cell;
     Exprs subscripts;
+    bool starts_pair; // this write and the next can be one; see passes/lanes/terms.c
     Op combiner;
     Expr *value; // of a write: in the cell's type, or the type that it is combined in
     Message message;

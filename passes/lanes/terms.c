@@ -16,17 +16,52 @@ typedef struct {
     Block declarations, terms, additions;
 } Batch;
 
-static Expr *stored_term(Batch *batch, Span span, Expr *value) {
-    Program *program = value->program;
-    EACH (known, batch->terms)
-        if (known->value == value)
-            return expr_read(known->cell, &batch->place, NULL);
-    Symbol *cell = symbol_new(program, SYMBOL_CELL, "terms", value->type);
-    cell->extents[cell->rank++] = expr_integer(program, BATCH_ROWS);
+// The private array that holds these one or two values for each row.
+static Symbol *array_of_terms(Batch *batch, Span span, Expr *const *values, int width) {
+    Program *program = batch->row->program;
+    for (int i = 0; i < batch->terms.count; i += batch->terms.items[i]->cell->rank) {
+        Stmt *const *known = &batch->terms.items[i];
+        if (known[0]->cell->rank == width && known[0]->value == values[0] &&
+            known[width - 1]->value == values[width - 1])
+            return known[0]->cell;
+    }
+    Symbol *cell = symbol_new(program, SYMBOL_CELL, "terms", values[0]->type);
+    cell->rank = width;
+    cell->extents[0] = expr_integer(program, BATCH_ROWS);
+    cell->extents[1] = width > 1 ? expr_integer(program, width) : NULL;
     PUSH(program->arena, batch->declarations,
          NEW(program->arena, Stmt, .kind = STMT_DECLARE, .span = span, .cell = cell));
-    PUSH(program->arena, batch->terms, stmt_write(span, cell, &batch->place, OP_NONE, value));
-    return expr_read(cell, &batch->place, NULL);
+    for (int i = 0; i < width; i++)
+        PUSH(program->arena, batch->terms,
+             stmt_write(span, cell, (Expr *[]){batch->place, expr_integer(program, i)}, OP_NONE,
+                        values[i]));
+    batch->terms.items[batch->terms.count - width]->starts_pair = width == 2;
+    return cell;
+}
+
+static bool are_pair(const Stmt *a, const Stmt *b) {
+    int last = a->cell->rank - 1;
+    bool are = a->cell == b->cell && last > 0 && a->combiner == b->combiner &&
+               a->combiner != OP_NONE && a->combiner <= OP_MUL && a->cell->type == TYPE_F64 &&
+               a->value->type == TYPE_F64 && b->value->type == TYPE_F64;
+    for (int axis = 0; are && axis <= last; axis++)
+        are = b->subscripts.items[axis] == expr_offset(a->subscripts.items[axis], axis == last);
+    return are;
+}
+
+// Neighbouring components get their terms side by side, so that one instruction can add both.
+static void store_terms(Batch *batch, Block writes) {
+    Program *program = batch->row->program;
+    for (int i = 0, width = 1; i < writes.count; i += width) {
+        Stmt *const *at = &writes.items[i];
+        at[0]->starts_pair = i + 1 < writes.count && are_pair(at[0], at[1]);
+        width = 1 + at[0]->starts_pair;
+        Symbol *cell = array_of_terms(batch, at[0]->span,
+                                      (Expr *[]){at[0]->value, at[width - 1]->value}, width);
+        for (int half = 0; half < width; half++)
+            at[half]->value =
+                expr_read(cell, (Expr *[]){batch->place, expr_integer(program, half)}, NULL);
+    }
 }
 
 static bool tests_ownership(const Stmt *stmt) {
@@ -52,10 +87,9 @@ static bool take_owned_writes(Batch *batch, const Stmt *branch, Expr *condition)
         EACH (subscript, write->subscripts)
             if (expr_reads_cell(subscript) || subscript->can_fail)
                 return false;
-        PUSH(arena, owned->body,
-             stmt_write(write->span, write->cell, at, write->combiner,
-                        stored_term(batch, write->span, term)));
+        PUSH(arena, owned->body, stmt_write(write->span, write->cell, at, write->combiner, term));
     }
+    store_terms(batch, owned->body);
     PUSH(arena, batch->additions, owned);
     return !expr_reads_cell(branch->value);
 }

@@ -58,11 +58,32 @@ static const Expr *columns_of(const Lanes *lanes, const Expr *read) {
                : NULL;
 }
 
+// The component at which a read's pair starts, or -1 if it is not known to have one.
+static int64_t pair_start(const Expr *read) {
+    const Expr *component = read->operands[read->count - 1];
+    const Expr *extent = read->symbol->extents[read->count - 1];
+    if (read->type != TYPE_F64 || !expr_is_constant(component) || !expr_is_constant(extent))
+        return -1;
+    return MIN(component->value.i & ~INT64_C(1), extent->value.i - 2);
+}
+
+static const char *gather_from_pairs(Lanes *lanes, const Expr *read) {
+    Expr *first[MAX_RANK];
+    for (int axis = 0; axis < read->count; axis++)
+        first[axis] = axis < read->count - 1 ? read->operands[axis]
+                                             : expr_integer(read->program, pair_start(read));
+    return text(lanes->writer, "STN_GATHER_OF_PAIR(%d, %s, &%s)",
+                first[read->count - 1] != read->operands[read->count - 1], existing_lanes(lanes),
+                element_at(lanes, read->symbol, first, "lane"));
+}
+
 static const char *load(Lanes *lanes, const Expr *read) {
     Writer *writer = lanes->writer;
     if (is_contiguous(lanes->index, read->symbol, read->operands))
         return vector_load(lanes, read->type, first_address(lanes, read->symbol, read->operands),
                            lanes->is_edge);
+    if (pair_start(read) >= 0)
+        return gather_from_pairs(lanes, read);
     const char *type = stored_type(lanes, read->type);
     const char *value = text(writer, "STN_GATHER(%s, %s, %s)", type, existing_lanes(lanes),
                              element_at(lanes, read->symbol, read->operands, "lane"));
@@ -140,6 +161,14 @@ static void print_write(Lanes *lanes, const Stmt *write) {
         store(lanes, write);
 }
 
+static void store_pairs(Lanes *lanes, const Stmt *first, const Stmt *second) {
+    const char *a = print_vector(lanes, first->value);
+    const char *b = print_vector(lanes, second->value);
+    line(lanes->writer, "STN_STORE_PAIRS(%s, %s, %s);",
+         first_address(lanes, first->cell, first->subscripts.items), a, b);
+    forget_reads_of(lanes->writer, first->cell);
+}
+
 static void print_inner_loop(Lanes *lanes, const Stmt *loop, int level) {
     if (level == loop->indices.count) {
         print_in_lanes(lanes, loop->body);
@@ -160,8 +189,11 @@ static void print_branch(Lanes *lanes, const Stmt *stmt) {
 }
 
 static void print_in_lanes(Lanes *lanes, Block block) {
-    EACH (stmt, block) {
-        if (stmt->kind == STMT_WRITE) {
+    for (int i = 0; i < block.count; i++) {
+        const Stmt *stmt = block.items[i];
+        if (stmt->starts_pair && !lanes->is_edge) {
+            store_pairs(lanes, stmt, block.items[++i]);
+        } else if (stmt->kind == STMT_WRITE) {
             print_write(lanes, stmt);
         } else if (stmt->kind == STMT_LOOP) {
             print_inner_loop(lanes, stmt, 0);

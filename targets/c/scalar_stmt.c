@@ -191,6 +191,13 @@ static void print_write(Writer *writer, const Stmt *write) {
     forget_reads_of(writer, write->cell);
 }
 
+static void print_pair_update(Writer *writer, const Stmt *write) {
+    const char *to = print_element(writer, write->cell, write->subscripts.items);
+    line(writer, "STN_UPDATE_PAIR(&%s, %s=, &%s);", to, op_info[write->combiner].name,
+         print_element(writer, write->value->symbol, write->value->operands));
+    forget_reads_of(writer, write->cell);
+}
+
 static void allocate_private(Writer *writer, const Symbol *cell, const char *name) {
     const char *count = "1";
     int64_t constant_count = 1;
@@ -264,7 +271,13 @@ static void print_point(Writer *writer, const Stmt *point) {
 }
 
 void print_statements(Writer *writer, Block block) {
-    EACH (stmt, block) {
+    for (int i = 0; i < block.count; i++) {
+        const Stmt *stmt = block.items[i];
+        if (stmt->starts_pair) {
+            print_pair_update(writer, stmt);
+            i++;
+            continue;
+        }
         switch (stmt->kind) {
         case STMT_LOOP:
             if (stmt->in_lanes)

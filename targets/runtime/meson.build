@@ -46,6 +46,7 @@ cpu_headers = files(
   'chain.h',
   'walker.h',
   'vector.h',
+  'vector_gather.h',
   'vector_integers.h',
   'vector_math.h',
   'mesh/mesh.h',
@@ -70,6 +71,7 @@ cpu_sources = files(
   'mesh/stretches.c',
   'mesh/fronts.c',
   'mesh/queue.c',
+  'mesh/together.c',
 )
 cpu_runtime = shared_headers + cpu_headers + shared_sources + cpu_sources
 

@@ -55,40 +55,6 @@
         each_;                                                                                     \
     })
 
-// The same for lanes of 8 bytes, from loads; the processors' own gathers are slower. The lanes from
-// `count` on repeat the first.
-#define STN_AT(number, count, value)                                                               \
-    __extension__({                                                                                \
-        const int64_t lane = (number) < (count) ? (number) : 0;                                    \
-        value;                                                                                     \
-    })
-#define STN_AT_2(first, count, value) STN_AT(first, count, value), STN_AT((first) + 1, count, value)
-#define STN_AT_4(first, count, value)                                                              \
-    STN_AT_2(first, count, value), STN_AT_2((first) + 2, count, value)
-#if STN_VECTOR_BYTES == 64
-#define STN_GATHER(Vector, count, value)                                                           \
-    ((Vector){STN_AT_4(0, count, value), STN_AT_4(4, count, value)})
-#elif STN_VECTOR_BYTES == 32
-#define STN_GATHER(Vector, count, value) ((Vector){STN_AT_4(0, count, value)})
-#else
-#define STN_GATHER(Vector, count, value) ((Vector){STN_AT_2(0, count, value)})
-#endif
-
-// Whether the indices of such a gather go up by one, so that a plain load will do.
-STN_INLINE bool stn_are_consecutive(const int32_t *indices) {
-    enum { last = STN_VECTOR_BYTES / 8 - 1 };
-    if (indices[last] - indices[0] != last)
-        return false;
-#if STN_VECTOR_BYTES == 64
-    return _mm256_movemask_epi8(
-               _mm256_cmpeq_epi32(_mm256_sub_epi32(_mm256_loadu_si256((const void *)indices),
-                                                   _mm256_set1_epi32(indices[0])),
-                                  _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7))) == -1;
-#else
-    return last == 1 || (indices[1] - indices[0] == 1 && indices[last] - indices[last - 1] == 1);
-#endif
-}
-
 #define STN_SPLAT(Vector, value) ((__typeof__((Vector){0}[0]))(value) - (Vector){0})
 #define STN_CONVERT(Vector, value) __builtin_convertvector(value, Vector)
 

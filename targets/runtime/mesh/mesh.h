@@ -145,4 +145,29 @@ STN_INTERNAL int stn_flush(stn_queue *queue);
 // Before a field is made writable, which may copy it.
 STN_INTERNAL int stn_flush_if_shared(stn_queue *queue, const stn_field *field);
 
+// together.c
+
+enum { STN_MAX_QUEUED = 32 };
+
+// A nest with its own copy of what it captured.
+typedef struct {
+    stn_nest nest;
+    stn_placement placement;
+    const int32_t *starts; // of its chunks, or NULL if it takes their numbers
+    int hops;              // by which it trails the nest before
+    const void *captured[STN_MAX_QUEUED_CAPTURES];
+    stn_field values[STN_MAX_QUEUED_CAPTURES];
+} stn_queued;
+
+// The last chunk of the nest before that must be done.
+static inline int64_t stn_last_needed(const int32_t *reach, int hops, int64_t chunk) {
+    for (int hop = 0; hop < hops; hop++)
+        chunk = reach[chunk];
+    return chunk;
+}
+
+// `scalars` receives the totals of the last nest.
+STN_INTERNAL int stn_run_together(const stn_queue *queue, const stn_queued *nests,
+                                  stn_scalar *scalars);
+
 #endif

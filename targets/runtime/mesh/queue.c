@@ -1,137 +1,20 @@
-// Sparse tiling. The nests of a loop are queued, over several steps, and then run together: each
-// follows the one before it through the chunks of the mesh, as closely as their reach allows, so it
-// finds its data and the tables still in the cache.
-//
-// Storage that the queued nests reuse is safe too, since they also meet there only within that
-// reach.
+// Sparse tiling. The nests of a loop are queued, over several steps, until what lies between the
+// first and the last would leave the cache. together.c then runs them.
 #include "targets/runtime/chain.h"
 #include "targets/runtime/mesh/mesh.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    STN_MAX_QUEUED = 32,
-    STN_QUEUE_WORK = 40000, // operations, below which one thread is quicker
-};
-
-// A nest with its own copy of what it captured.
-typedef struct {
-    stn_nest nest;
-    stn_placement placement;
-    const int32_t *starts; // of its chunks, or NULL if it takes their numbers
-    int hops;              // by which it trails the nest before
-    const void *captured[STN_MAX_QUEUED_CAPTURES];
-    stn_field values[STN_MAX_QUEUED_CAPTURES];
-} stn_queued;
-
-typedef struct {
-    int32_t nest, chunk;
-} stn_queue_task;
-
-typedef struct {
-    stn_context *context;
-    const stn_queued *nests;
-    int count;
-    int64_t chunks;
-    const int32_t *reach;
-    stn_queue_task *tasks;
-    int64_t *is_done;     // [nest][chunk]
-    stn_scalar *partials; // of the last nest, [chunk][STN_MAX_TOTALS]
-    int64_t next;         // task
-} stn_batch;
-
-// The last chunk of the nest before that must be done.
-static int64_t stn_last_needed(const int32_t *reach, int hops, int64_t chunk) {
-    for (int hop = 0; hop < hops; hop++)
-        chunk = reach[chunk];
-    return chunk;
-}
-
-// Each nest trails by `slack` chunks more than it must, so that threads seldom wait.
-static void stn_order_tasks(stn_batch *batch, int slack) {
-    int64_t listed[STN_MAX_QUEUED] = {0};
-    for (stn_queue_task *task = batch->tasks; listed[batch->count - 1] < batch->chunks;) {
-        if (listed[0] < batch->chunks)
-            *task++ = (stn_queue_task){0, (int32_t)listed[0]++};
-        for (int nest = 1; nest < batch->count; nest++) {
-            int64_t next = listed[nest];
-            bool is_ready = next < batch->chunks &&
-                            (listed[nest - 1] == batch->chunks ||
-                             stn_last_needed(batch->reach, batch->nests[nest].hops, next) + slack <
-                                 listed[nest - 1]);
-            if (is_ready)
-                *task++ = (stn_queue_task){nest, (int32_t)listed[nest]++};
-        }
-    }
-}
-
-// No queued nest can fail, but for want of scratch, which the context records.
-static void stn_work_on(stn_batch *batch, int thread) {
-    int64_t known_done[STN_MAX_QUEUED] = {0};
-    for (int64_t number; (number = __atomic_fetch_add(&batch->next, 1, __ATOMIC_RELAXED)) <
-                         batch->count * batch->chunks;) {
-        stn_queue_task task = batch->tasks[number];
-        const stn_queued *queued = &batch->nests[task.nest];
-        int64_t needed =
-            task.nest > 0 ? stn_last_needed(batch->reach, queued->hops, task.chunk) : -1;
-        for (int64_t *known = &known_done[task.nest]; *known <= needed; ++*known)
-            stn_await_value(&batch->is_done[(task.nest - 1) * batch->chunks + *known], 1);
-        const int64_t chunk[] = {queued->starts ? queued->starts[task.chunk] : task.chunk,
-                                 queued->starts ? queued->starts[task.chunk + 1] : task.chunk + 1};
-        stn_scalar *partial = batch->partials + (int64_t)task.chunk * STN_MAX_TOTALS;
-        stn_start_totals(&queued->nest.totals, partial);
-        queued->nest.body(batch->context, queued->captured, thread, chunk, partial);
-        __atomic_store_n(&batch->is_done[task.nest * batch->chunks + task.chunk], 1,
-                         __ATOMIC_RELEASE);
-    }
-}
-
 static stn_queued *stn_queued_nests(stn_context *context) {
     return stn_private(context, 0, STN_SLOT_QUEUE, STN_MAX_QUEUED * (int64_t)sizeof(stn_queued));
 }
 
-static int stn_batch_threads(const stn_batch *batch) {
-    double work = 0;
-    for (int nest = 0; nest < batch->count; nest++)
-        work += batch->nests[nest].nest.points * batch->nests[nest].nest.cost;
-    return work < STN_QUEUE_WORK && !stn_context_schedule(batch->context)->width
-               ? 1
-               : stn_threads(batch->context);
-}
-
 static int stn_run_queue(stn_queue *queue, stn_scalar *scalars) {
-    stn_context *context = queue->inspector.context;
-    const stn_field *reach = stn_table(&queue->inspector, (stn_request){STN_REACH, 0, 0, 0, NULL});
-    stn_batch batch = {context,
-                       stn_queued_nests(context),
-                       queue->count,
-                       reach->shape[0],
-                       reach->data,
-                       NULL,
-                       NULL,
-                       NULL,
-                       0};
-    int64_t tasks = batch.count * batch.chunks;
+    stn_queue full = *queue;
     queue->count = 0;
     queue->window = queue->bytes = 0;
-    batch.is_done =
-        stn_private(context, 0, STN_SLOT_TOTALS,
-                    (2 * tasks + batch.chunks * STN_MAX_TOTALS) * (int64_t)sizeof(int64_t));
-    if (!batch.is_done)
-        return STN_ERROR_MEMORY;
-    batch.tasks = (stn_queue_task *)(batch.is_done + tasks);
-    batch.partials = (stn_scalar *)(batch.is_done + 2 * tasks);
-    memset(batch.is_done, 0, (size_t)tasks * sizeof(int64_t));
-    int threads = stn_batch_threads(&batch);
-    stn_order_tasks(&batch, (threads - 1) / batch.count + (threads > 1));
-    STN_PRAGMA(omp parallel num_threads(threads) if (threads > 1))
-    stn_work_on(&batch, stn_thread_number());
-    for (int64_t chunk = 0; chunk < batch.chunks; chunk++)
-        stn_add_totals(&batch.nests[batch.count - 1].nest.totals, scalars,
-                       batch.partials + chunk * STN_MAX_TOTALS);
-    stn_context_counts(context)->passes -= batch.count - 1;
-    return context->status;
+    return stn_run_together(&full, stn_queued_nests(full.inspector.context), scalars);
 }
 
 int stn_flush(stn_queue *queue) {
