@@ -44,10 +44,12 @@ struct Stmt {
     Symbols indices; // outermost first
     bool ordered;    // otherwise no iteration depends on another
     bool is_vector;  // its iterations may run in the lanes of a vector
+    bool in_lanes;   // they do, by the compiler's own code; see lanes.h
     LIST(Journal) journals;
     Block body, otherwise;
     Symbol *cell;
     Exprs subscripts;
+    bool starts_pair; // this write and the next can be one; see passes/lanes/terms.c
     Op combiner;
     Expr *value; // of a write: in the cell's type, or the type that it is combined in
     Message message;
