@@ -26,15 +26,15 @@ static const char *add_text(Build *build, const char *suffix, const char *text) 
     return text;
 }
 
-static void add_sources(Build *build) {
+static void add_sources(Build *build, KernelCode code) {
     const Job *job = build->job;
-    const char *source = bindings_c_library(job->arena, job->module, job_kernel_code(job),
+    const char *source = bindings_c_library(job->arena, job->module, code,
                                             job->options->driver.threads);
     build->source = add_text(build, source_suffix(job->options), source);
     build->header =
-        add_text(build, ".h", bindings_c_header(job->arena, job->module, job->passes.for_device));
+        add_text(build, ".h", bindings_c_header(job->arena, job->module, code));
     add_text(build, ".py", bindings_python(job->arena, job->module));
-    add_text(build, ".f90", bindings_fortran(job->arena, job->module));
+    add_text(build, ".f90", bindings_fortran(job->arena, job->module, code.is_mpi));
 }
 
 static bool add_binary(Build *build, OutputKind kind, const char *prefix, const char *suffix,
@@ -74,7 +74,9 @@ static bool compile_libraries(Build *build, const Toolchain *toolchain, Workspac
 
 static bool add_libraries(Build *build, GError **error) {
     const Job *job = build->job;
-    add_text(build, ".pc", bindings_pkg_config(job->arena, job->module, job->passes.for_device));
+    bool is_mpi = job->passes.on_ranks;
+    add_text(build, ".pc", bindings_pkg_config(job->arena, job->module, job->passes.for_device,
+       is_mpi ? " " STNC_MPI_CFLAGS : "", is_mpi ? " " STNC_MPI_LIBRARIES : ""));
     g_autoptr(Toolchain) toolchain = toolchain_new(job->options, error);
     g_autoptr(Workspace) workspace = toolchain ? workspace_new(error) : NULL;
     return workspace && compile_libraries(build, toolchain, workspace, error);
@@ -115,7 +117,10 @@ static void add_depfile(Build *build) {
 
 ExitStatus command_build(const Job *job, GError **error) {
     Build build = {job};
-    add_sources(&build);
+    KernelCode code = job_kernel_code(job);
+    if (!code.text)
+        return EXIT_FAULT;
+    add_sources(&build, code);
     if (job->options->command == COMMAND_BUILD && !add_libraries(&build, error))
         return exit_status_of(*error);
     if (job->options->depfile)

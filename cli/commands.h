@@ -29,11 +29,12 @@ ExitStatus command_build(const Job *job, GError **error);
 ExitStatus command_explain(const Job *job, GError **error);
 ExitStatus command_tune(const Job *job, GError **error);
 
-// Schedules the program and writes its kernels in C. Call it once.
+// Schedules the program and writes its kernels in C. Call it once. The text is NULL if ranks
+// cannot share the program, and the reason has been printed.
 static inline KernelCode job_kernel_code(const Job *job) {
-    KernelCode code = {.is_cuda = job->passes.for_device};
-    compilation_schedule(job->compilation, &job->passes);
-    code.text = compilation_c_kernels(job->compilation, &code.private_slots);
+    KernelCode code = {.is_cuda = job->passes.for_device, .is_mpi = job->passes.on_ranks};
+    if (compilation_schedule(job->compilation, &job->passes))
+        code.text = compilation_c_kernels(job->compilation, &code.private_slots);
     return code;
 }
 

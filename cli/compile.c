@@ -6,6 +6,7 @@
 #include "targets/c/c.h"
 #include "targets/cuda/cuda.h"
 #include "targets/ref/ref.h"
+#include "targets/traffic/traffic.h"
 
 #include <stdio.h>
 
@@ -82,10 +83,20 @@ const stn_module *compilation_module(Compilation *compilation, const char *name)
     return ref_module(compilation->program, arena_printf(compilation->arena, "%s", name));
 }
 
-void compilation_schedule(Compilation *compilation, const PassOptions *options) {
+bool compilation_schedule(Compilation *compilation, const PassOptions *options) {
     compilation->for_device = options->for_device;
     compilation->report = report_new(compilation->program);
     compilation->loops = run_pipeline(compilation->program, options, compilation->report);
+    if (compilation->loops)
+        return true;
+    const Distribution *distribution = compilation->program->distribution;
+    Diagnostics *diagnostics = diagnostics_new(compilation->arena);
+    report_error(diagnostics, distribution->refused_at, "ranks cannot share this: %s",
+                 distribution->refusal);
+    if (distribution->mend)
+        report_help(diagnostics, "%s", distribution->mend);
+    fputs(diagnostics_text(diagnostics), stderr);
+    return false;
 }
 
 const char *compilation_c_kernels(Compilation *compilation, int *private_slots) {
@@ -95,4 +106,8 @@ const char *compilation_c_kernels(Compilation *compilation, int *private_slots) 
 
 const char *compilation_explain(Compilation *compilation, const char *kernel) {
     return report_text(compilation->report, kernel);
+}
+
+const char *compilation_traffic(Compilation *compilation, int kernel, const TrafficQuery *query) {
+    return traffic_text(compilation->loops, kernel, query);
 }

@@ -4,6 +4,7 @@
 
 #include "passes/pipeline.h"
 #include "targets/runtime/module.h"
+#include "targets/traffic/query.h"
 
 typedef struct Compilation Compilation;
 
@@ -24,13 +25,16 @@ const char *const *compilation_files(Compilation *compilation);
 // The program's tables, under the given C identifier. Their kernels run in the interpreter.
 const stn_module *compilation_module(Compilation *compilation, const char *name);
 
-// Runs the passes. Call it once, before either of the next two.
-void compilation_schedule(Compilation *compilation, const PassOptions *options);
+// Runs the passes. Call it once, before any of the next three. If ranks cannot share the program
+// it prints why, and returns false.
+bool compilation_schedule(Compilation *compilation, const PassOptions *options);
 // C or CUDA text, to follow the runtime's. It defines the static `run` function stn_run_K for the
 // exported kernel with index K, and stn_derive_S for the derived space with index S.
 // `private_slots` receives the value for the module's field of that name.
 const char *compilation_c_kernels(Compilation *compilation, int *private_slots);
 // What each pass did to one kernel (or to all, for NULL), or the IR that `dump_after` asked for.
 const char *compilation_explain(Compilation *compilation, const char *kernel);
+// The messages that ranks send in the exported kernel with this index.
+const char *compilation_traffic(Compilation *compilation, int kernel, const TrafficQuery *query);
 
 #endif

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/ranks.h"
 #include "cli/tuning.h"
 #include "targets/bindings/names.h"
 #include "targets/driver/interrupt.h"
@@ -13,6 +14,8 @@
 static ExitStatus run_command(Arena *arena, const Options *options, GError **error) {
     if (options->command == COMMAND_NONE)
         return EXIT_OK;
+    if (options->plugin)
+        return ranks_run_one(arena, options, error);
     g_autoptr(Compilation) compilation = compile_file(options->file);
     if (!compilation)
         return EXIT_FAULT;
@@ -29,6 +32,8 @@ static ExitStatus run_command(Arena *arena, const Options *options, GError **err
     case COMMAND_EXPLAIN: return command_explain(&job, error);
     case COMMAND_TUNE: return command_tune(&job, error);
     case COMMAND_CHECK:
+        return !job.passes.on_ranks || compilation_schedule(compilation, &job.passes) ? EXIT_OK
+                                                                                      : EXIT_FAULT;
     case COMMAND_NONE: break;
     }
     return EXIT_OK;

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { DEFAULT_BUDGET_SECONDS = 20 };
+enum { DEFAULT_BUDGET_SECONDS = 20, MAX_RANKS = 1 << 16 };
 
 static const char *const command_names[] = {"run",     "build", "emit", "check",
                                             "explain", "tune",  NULL};
@@ -38,9 +38,9 @@ static const char examples[] =
 
 // The options as GLib leaves them. Values are taken as file names, so that no locale alters them.
 typedef struct {
-    char *target, *cc, *cflags, *depfile, *directory, *ir, *budget;
+    char *target, *cc, *cflags, *depfile, *directory, *ir, *budget, *ranks, *plugin;
     RunOptions run;
-    gboolean strict_fp, no_tuning, driver, graph, help, version;
+    gboolean strict_fp, mpi, no_tuning, driver, graph, help, version;
     gboolean disabled[MAX_PASSES];
 } Given;
 
@@ -61,6 +61,9 @@ static void add_fixed_entries(GOptionContext *context, Given *given) {
         {"target", 0, 0, text, &given->target, "cpu (the default), cuda, or ref to interpret",
          "NAME"},
         {"strict-fp", 0, 0, flag, &given->strict_fp, "Evaluate arithmetic exactly as written"},
+        {"mpi", 0, 0, flag, &given->mpi, "build, emit, check, explain: for MPI ranks"},
+        {"ranks", 0, 0, text, &given->ranks, "run, explain: on N ranks, through mpiexec", "N"},
+        {"as-rank", 0, G_OPTION_FLAG_HIDDEN, text, &given->plugin},
         {"cc", 0, 0, text, &given->cc, "The compiler, in place of $CC or $CUDACXX", "COMMAND"},
         {"cflags", 0, 0, text, &given->cflags, "More flags for that compiler", "FLAGS"},
         {"output", 'o', 0, text, &given->directory, "build, emit: write into DIR", "DIR"},
@@ -111,7 +114,7 @@ static const char *help_text(Arena *arena, GOptionContext *context) {
 
 static void adopt_values(Arena *arena, const Given *given) {
     char *values[] = {given->target,    given->cc, given->cflags, given->depfile,
-                      given->directory, given->ir, given->budget};
+                      given->directory, given->ir, given->budget, given->ranks, given->plugin};
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
         arena_adopt(arena, values[i], g_free);
     run_options_adopt(&given->run, arena);
@@ -181,7 +184,9 @@ static bool check_options_fit_command(const Given *given, Command command, GErro
         {"--time", given->run.time, runs},
         {"--count", given->run.count, runs},
         {"--tile", given->run.tile, runs},
-        {"--depth", given->run.depth, runs},
+        {"--depth", given->run.depth, runs || (command == COMMAND_EXPLAIN && given->ranks)},
+        {"--ranks", given->ranks, runs || command == COMMAND_EXPLAIN},
+        {"--mpi", given->mpi, !runs && command != COMMAND_TUNE},
         {"--driver", given->driver, command == COMMAND_BUILD},
         {"--ir", given->ir, command == COMMAND_EXPLAIN},
         {"--graph", given->graph, command == COMMAND_EXPLAIN},
@@ -247,6 +252,18 @@ static bool read_passes(const Given *given, PassOptions *passes, GError **error)
            usage_error(error, "unknown pass '%s'; the passes are %s", given->ir, names->str);
 }
 
+static bool read_ranks(const Given *given, Options *options, GError **error) {
+    int64_t ranks = 0;
+    if (given->ranks && !g_ascii_string_to_signed(given->ranks, 10, 1, MAX_RANKS, &ranks, NULL))
+        return usage_error(error, "--ranks takes a whole number from 1 to %d, not '%s'", MAX_RANKS,
+                           given->ranks);
+    options->ranks = (int)ranks;
+    options->plugin = given->plugin;
+    options->passes.on_ranks = given->mpi || ranks > 0;
+    return !options->passes.on_ranks || options->target != TARGET_REF ||
+           usage_error(error, "the target 'ref' is an interpreter, and runs in one process");
+}
+
 static bool read_values(const Given *given, Options *options, GError **error) {
     options->cc = given->cc;
     options->cflags = given->cflags;
@@ -254,6 +271,7 @@ static bool read_values(const Given *given, Options *options, GError **error) {
     options->directory = given->directory ? given->directory : ".";
     options->makes_program = given->driver;
     return read_target(given->target, options, error) && read_tuning(given, options, error) &&
+           read_ranks(given, options, error) &&
            run_options_read(&given->run, &options->driver, error) &&
            read_passes(given, &options->passes, error);
 }
@@ -268,7 +286,7 @@ const Options *options_parse(Arena *arena, char **argv, GError **error) {
         return NULL;
     adopt_values(arena, &given);
 
-    Options *options = NEW(arena, Options, .command = COMMAND_NONE);
+    Options *options = NEW(arena, Options, .command = COMMAND_NONE, .arguments = argv + 1);
     const char **operands = take_operands(arena, words + 1, options, error);
     options->describes_kernels =
         given.help && operands && g_strcmp0(operands[0], "run") == 0 && operands[1];

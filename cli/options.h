@@ -30,6 +30,9 @@ typedef struct {
     bool describes_kernels;            // --help, after a file that is to be run
     bool uses_tuning;                  // picks up the tuning file, if there is one
     double budget;                     // for tune, in seconds
+    int ranks;                         // or 0
+    char **arguments;                  // as they were given, for those ranks
+    const char *plugin;                // the compiled program, if this process is one of them
 } Options;
 
 // The result lives in the arena.

@@ -17,7 +17,7 @@ const char *standalone_link(const Job *job, const Toolchain *toolchain, Workspac
                             const char *object, GError **error) {
     Arena *arena = job->arena;
     GString *text = arena_string(arena);
-    template_expand(text, main_source, "ACCESSOR", bindings_accessor_name(arena, job->module),
+    template_expand(text, main_source, "ACCESSOR", bindings_accessor_name(arena, job->module->name),
                     "THREADS", arena_printf(arena, "%d", job->options->driver.threads), NULL);
     // No module's name has a hyphen.
     const char *source = workspace_path(workspace, "driver-main.c");

@@ -13,7 +13,7 @@
 struct Toolchain {
     GStrv words; // the compiler's command, then its flags
     const char *role, *suffix;
-    bool is_cuda;
+    bool is_cuda, is_mpi;
 };
 
 static bool add_words(GStrvBuilder *builder, const char *origin, const char *text, GError **error) {
@@ -70,15 +70,25 @@ const char *toolchain_suffix(const Toolchain *toolchain) {
     return toolchain->suffix;
 }
 
+static bool add_mpi_flags(GStrvBuilder *words, GError **error) {
+    if (*STNC_MPI_LIBRARIES)
+        return add_words(words, "MPI's flags", STNC_MPI_CFLAGS, error);
+    g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT,
+                "this stnc was built without MPI; install it and build stnc again, or compile the "
+                "sources from `stnc emit --mpi` with mpicc");
+    return false;
+}
+
 Toolchain *toolchain_new(const Options *options, GError **error) {
     bool is_cuda = options->target == TARGET_CUDA;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     if (!(is_cuda ? add_cuda_compiler : add_c_compiler)(words, options, error) ||
+        (options->passes.on_ranks && !add_mpi_flags(words, error)) ||
         (options->cflags && !add_words(words, "--cflags", options->cflags, error)))
         return NULL;
     Toolchain *toolchain = g_new(Toolchain, 1);
     *toolchain = (Toolchain){g_strv_builder_end(words), is_cuda ? "CUDA compiler" : "C compiler",
-                             source_suffix(options), is_cuda};
+                             source_suffix(options), is_cuda, options->passes.on_ranks};
     return toolchain;
 }
 
@@ -169,11 +179,18 @@ static GStrvBuilder *link_command(const Toolchain *toolchain) {
     return command;
 }
 
+static bool run_linker(const Toolchain *toolchain, GStrvBuilder *command, const char *product,
+                       GError **error) {
+    g_strv_builder_add_many(command, "-o", product, "-lm", NULL);
+    return (!toolchain->is_mpi || add_words(command, "MPI's flags", STNC_MPI_LIBRARIES, error)) &&
+           run_tool(toolchain->role, command, product, error);
+}
+
 bool toolchain_link(const Toolchain *toolchain, const char *object, const char *library,
                     GError **error) {
     g_autoptr(GStrvBuilder) command = link_command(toolchain);
-    g_strv_builder_add_many(command, "-shared", object, "-o", library, "-lm", NULL);
-    return run_tool(toolchain->role, command, library, error);
+    g_strv_builder_add_many(command, "-shared", object, NULL);
+    return run_linker(toolchain, command, library, error);
 }
 
 bool toolchain_link_program(const Toolchain *toolchain, const char *const *inputs,
@@ -183,8 +200,7 @@ bool toolchain_link_program(const Toolchain *toolchain, const char *const *input
     if (toolchain->is_cuda)
         g_strv_builder_add(command, "--forward-unknown-to-host-compiler");
     g_strv_builder_addv(command, (const char **)inputs);
-    g_strv_builder_add_many(command, "-o", program, "-lm", NULL);
-    return run_tool(toolchain->role, command, program, error);
+    return run_linker(toolchain, command, program, error);
 }
 
 bool toolchain_archive(const char *object, const char *archive, GError **error) {

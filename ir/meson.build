@@ -12,6 +12,7 @@ ir_lib = static_library(
     'print_expr.c',
     'print_loop.c',
     'print_stage.c',
+    'ranks.c',
     'rewrite.c',
     'stage.c',
     'verify.c',

@@ -90,11 +90,30 @@ static void print_nest(Printer *printer, const Nest *nest) {
     printer->depth--;
 }
 
+static void print_share(Printer *printer, const Share *share) {
+    EACH (stretch, share->stretches)
+        print_line(printer, "this rank %s %s..%s of %s, along dimension %d",
+                   stretch.is_span ? "runs" : "writes", show_symbol(stretch.from),
+                   show_symbol(stretch.to), show_expr(printer, stretch.axis.extent),
+                   stretch.axis.dimension);
+    EACH (operand, share->operands)
+        print_line(printer, "%s is %s", show_symbol(operand.name), role_names[operand.role]);
+    EACH (need, share->needs) {
+        const Symbol *field = share->operands.items[need.operand].name;
+        const char *from = show_exprs(printer, (Exprs){need.from, field->rank});
+        const char *to = show_exprs(printer, (Exprs){need.to, field->rank});
+        print_line(printer, "it needs %s from [%s] to [%s] if %s", show_symbol(field), from, to,
+                   show_expr(printer, need.condition));
+    }
+}
+
 static void print_actions(Printer *printer, Actions actions);
 
 static void print_action(Printer *printer, Action *action) {
     const char *target = action->target ? show_symbol(action->target) : "";
     const char *value = action->value ? show_expr(printer, action->value) : "";
+    if (action->share)
+        print_share(printer, action->share);
     switch (action->kind) {
     case ACTION_SET: print_line(printer, "%s = %s", target, value); break;
     case ACTION_ALLOCATE:

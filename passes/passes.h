@@ -29,12 +29,14 @@ void pass_recompute(Passes *passes);
 
 void pass_factor(Passes *passes);
 void pass_contract(Passes *passes);
+void pass_decompose(Passes *passes);
 void pass_time_tile(Passes *passes);
 void pass_totals(Passes *passes);
 void pass_slabs(Passes *passes);
 void pass_tile(Passes *passes);
 void pass_fold(Passes *passes);
 void pass_lower(Passes *passes);
+void pass_exchange(Passes *passes);
 void pass_threads(Passes *passes);
 void pass_launch(Passes *passes);
 void pass_sparse_tile(Passes *passes);

@@ -7,29 +7,35 @@
 
 typedef enum { ANY_TARGET, CPU_ONLY, GPU_ONLY } Audience;
 
+typedef enum { ANY_COMPANY, ALONE, ON_RANKS } Company;
+
 typedef struct {
     PassInfo info;
     void (*run)(Passes *passes);
     const char *needs; // an optional pass without which this one is off too
     bool changes_rounding;
     Audience audience;
+    Company company;
 } Pass;
 
 static const Pass pipeline[] = {
     {{"check", "names, types, sizes, inlining and proofs"}},
     {{"inline", "write out the kernels that a loop calls", true}, pass_inline},
     {{"stretches", "run over the points of a sparse space without their indices", true},
-     pass_stretches},
+     pass_stretches,
+     .company = ALONE},
     {{"simplify", "unroll small axes, reduce loops to formulas, drop dead code", true},
      pass_simplify},
     {{"hoist", "compute reductions that do not vary before their stage"}, pass_hoist},
     {{"share", "compute a loop that comes again only once", true}, pass_share},
     {{"precompute", "compute for each element what all its edges need", true}, pass_precompute},
     {{"transpose", "turn a scatter over a matrix's rows into sums down its columns", true},
-     pass_transpose},
+     pass_transpose,
+     .company = ALONE},
     {{"pack", "run on rows and maps that inspectors have packed", true},
      pass_pack,
-     .audience = CPU_ONLY},
+     .audience = CPU_ONLY,
+     .company = ALONE},
     // These three are choices of `pack`.
     {{"renumber", "number related elements near one another in a loop", true}, .needs = "pack"},
     {{"owners", "share a scatter among the owners of its targets", true}, .needs = "pack"},
@@ -42,6 +48,7 @@ static const Pass pipeline[] = {
     {{"contract", "fuse multiply-adds, and multiply by reciprocals", true},
      pass_contract,
      .changes_rounding = true},
+    {{"decompose", "choose the axes and sets that ranks cut"}, pass_decompose, .company = ON_RANKS},
     {{"time-tile", "run several steps of a repeat in each tile", true},
      pass_time_tile,
      .needs = "tile"},
@@ -49,10 +56,13 @@ static const Pass pipeline[] = {
      pass_totals,
      .needs = "tile",
      .audience = CPU_ONLY},
-    {{"slabs", "fuse sweeps and reductions with their neighbours", true}, pass_slabs},
+    {{"slabs", "fuse sweeps and reductions with their neighbours", true},
+     pass_slabs,
+     .company = ALONE},
     {{"tile", "stream chains of stages through tiles, with ghost cells", true}, pass_tile},
     {{"fold", "overwrite a field that is no longer needed", true}, pass_fold},
     {{"lower", "turn values into buffers: stage IR to loop IR"}, pass_lower},
+    {{"exchange", "give each rank its share, with halos"}, pass_exchange, .company = ON_RANKS},
     {{"threads", "share loops and tiles among threads", true}, pass_threads, .audience = CPU_ONLY},
     {{"sparse-tile", "run the loops of several steps together, chunk by chunk", true},
      pass_sparse_tile,
@@ -94,6 +104,8 @@ static bool is_on(const PassOptions *options, int index) {
     const Pass *pass = &pipeline[index];
     if (pass->needs && !is_on(options, index_of(pass->needs)))
         return false;
+    if (pass->company == ALONE && options->on_ranks)
+        return false;
     if (pass->changes_rounding && options->strict_fp)
         return false;
     return !pass->info.optional || !(options->plain || (options->disabled & pass_bit(index)));
@@ -126,12 +138,15 @@ LoopProgram *run_pipeline(Program *program, const PassOptions *options, Report *
     for (int index = 0; index < PASS_COUNT; index++) {
         const Pass *pass = &pipeline[index];
         report_begin_pass(report, pass->info.name);
-        bool applies = pass->run && pass->audience != (options->for_device ? CPU_ONLY : GPU_ONLY);
+        bool applies = pass->run && pass->audience != (options->for_device ? CPU_ONLY : GPU_ONLY) &&
+                       pass->company != (options->on_ranks ? ALONE : ON_RANKS);
         if (applies && is_on(options, index))
             pass->run(&passes);
         else if (applies)
             EACH (kernel, program->kernels)
                 remark(report, kernel, (Span){0}, "switched off");
+        if (program->distribution && program->distribution->refusal)
+            return NULL;
         if (options->verify)
             verify(&passes, pass->info.name);
         if (options->dump_after && strcmp(options->dump_after, pass->info.name) == 0)

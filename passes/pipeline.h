@@ -25,6 +25,8 @@ typedef struct {
     bool plain;             // -O0
     bool strict_fp;         //
     bool for_device;        // a GPU
+    bool on_ranks;          // of MPI
+    const char *only_kernel; // on ranks, the one that is to run; or NULL for all
     bool draws_graph;       // of the inspectors, in place of the remarks
     bool verify;            // check the IR after every pass
     const char *dump_after; // a pass's name, or NULL
@@ -34,7 +36,8 @@ typedef struct Program Program;
 typedef struct LoopProgram LoopProgram;
 typedef struct Report Report;
 
-// Rewrites the program, and tells the report what each pass did or why not.
+// Rewrites the program, and tells the report what each pass did or why not. Returns NULL if
+// ranks cannot share the program; its distribution says why.
 LoopProgram *run_pipeline(Program *program, const PassOptions *options, Report *report);
 
 #endif

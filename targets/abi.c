@@ -28,6 +28,17 @@ int abi_size_index(const Symbol *size) {
     return index;
 }
 
+stn_kernel_layout abi_layout(const KernelLayout *layout) {
+    stn_kernel_layout table = {layout->is_on_mesh};
+    EACH (axis, layout->axes) {
+        bool is_constant = expr_is_constant(axis.length);
+        table.axes[table.axis_count++] =
+            (stn_grid_axis){axis.dimension, is_constant ? -1 : abi_size_index(axis.length->symbol),
+                            is_constant ? axis.length->value.i : 0, axis.appeal};
+    }
+    return table;
+}
+
 static const stn_extent *abi_extent(Expr *expr) {
     static const stn_extent_kind kinds[OP_COUNT] = {
         [OP_ADD] = STN_EXTENT_ADD, [OP_SUB] = STN_EXTENT_SUB,       [OP_NEG] = STN_EXTENT_SUB,

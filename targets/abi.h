@@ -2,8 +2,9 @@
 #ifndef STNC_TARGETS_ABI_H
 #define STNC_TARGETS_ABI_H
 
-#include "ir/stage.h"
+#include "ir/ranks.h"
 #include "targets/runtime/execute.h"
+#include "targets/runtime/ranks/blocks.h"
 
 stn_type abi_type(Type type);
 stn_combiner abi_combiner(Op op);
@@ -11,6 +12,8 @@ stn_combiner abi_combiner(Op op);
 int abi_status(const Site *site);
 // The place of a size in the module's table.
 int abi_size_index(const Symbol *size);
+// All but the parameters' dimensions.
+stn_kernel_layout abi_layout(const KernelLayout *layout);
 
 typedef int KernelRunner(stn_context *context, const stn_kernel_info *kernel,
                          stn_argument *arguments);

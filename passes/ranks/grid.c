@@ -138,7 +138,7 @@ void share_grid(Work *work, Share *share, bool lists_points) {
         narrow_loop(anchor, stretch_of(share, anchor.place.axis, true));
     fence_writes(work, &spans, share, work->statements);
     if (share->operands.count > 0)
-        share->needs = find_needs(work, &spans, share, lists_points);
+        share->needs = survey_needs(work, &spans, share, lists_points);
 
     Rewriter unwrapper = rewriter_new(program);
     unwrapper.before = read_on_past_period;

@@ -229,7 +229,7 @@ static Need finish(const Share *share, const Sighting *sighting) {
     return need;
 }
 
-Needs find_needs(const Work *work, const Spans *spans, const Share *share, bool lists_points) {
+Needs survey_needs(const Work *work, const Spans *spans, const Share *share, bool lists_points) {
     Survey survey = {work, spans, share, lists_points, arena_map(work->arena)};
     Needs needs = {0};
     walk_block(&survey, scope_new(share->operands.items[0].name->program), work->statements);

@@ -1,6 +1,7 @@
 #include "passes/tile/builder.h"
 
 #include "ir/linear.h"
+#include "passes/ranks/chains.h"
 #include "passes/stream/stream.h"
 
 enum { MAX_COMPONENTS = 64 };
@@ -229,6 +230,11 @@ Chain *finish_chain(Builder *builder, Span span) {
         share_ghosts_across_steps(builder, span);
     if (!builder->refusal)
         check_rules(builder, span);
+    const char *objection = !builder->refusal && builder->program->distribution
+                                ? chain_objection(builder->program, builder->chain, builder->for_device)
+                                : NULL;
+    if (objection)
+        refuse(builder, span, "%s", objection);
     if (!builder->refusal && builder->for_device)
         plan_for_device(builder, span);
     return builder->refusal ? NULL : builder->chain;

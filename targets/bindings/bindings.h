@@ -13,20 +13,22 @@
 typedef struct {
     const char *text;
     int private_slots;
-    bool is_cuda;
+    bool is_cuda, is_mpi;
 } KernelCode;
 
-const char *bindings_c_header(Arena *arena, const stn_module *module, bool is_cuda);
+const char *bindings_c_header(Arena *arena, const stn_module *module, KernelCode code);
 // A new context starts with `threads` threads; 0 leaves the choice to OpenMP.
 const char *bindings_c_library(Arena *arena, const stn_module *module, KernelCode code,
                                int threads);
 const char *bindings_python(Arena *arena, const stn_module *module);
-const char *bindings_fortran(Arena *arena, const stn_module *module);
-const char *bindings_pkg_config(Arena *arena, const stn_module *module, bool is_cuda);
+const char *bindings_fortran(Arena *arena, const stn_module *module, bool is_mpi);
+// `cflags` and `libraries` are what else a program needs to use the library; they may be "".
+const char *bindings_pkg_config(Arena *arena, const stn_module *module, bool is_cuda,
+                                const char *cflags, const char *libraries);
 
 // A source that needs no header, and exports only a ModuleAccessor under the name given below.
 const char *bindings_c_plugin(Arena *arena, const stn_module *module, KernelCode code);
 typedef const stn_module *(*ModuleAccessor)(void);
-const char *bindings_accessor_name(Arena *arena, const stn_module *module);
+const char *bindings_accessor_name(Arena *arena, const char *module);
 
 #endif

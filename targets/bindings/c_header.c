@@ -63,11 +63,17 @@ static const char space_functions_note[] =
     "// order. count and points give the distinct points, in the order of an array's sparse axis:\n"
     "// `points` is a dense [count, rank] array, and `base` (0 or 1) is added to each index.\n";
 
-const char *bindings_c_header(Arena *arena, const stn_module *module, bool is_cuda) {
+// MPI's own C++ classes would need another library.
+static const char mpi_include[] = "\n#ifndef OMPI_SKIP_MPICXX\n#define OMPI_SKIP_MPICXX 1\n#endif\n"
+                                  "#include <mpi.h>\n";
+
+const char *bindings_c_header(Arena *arena, const stn_module *module, KernelCode code) {
     g_autoptr(GHashTable) macros = g_hash_table_new(g_str_hash, g_str_equal);
     Header header = {arena, module, exports_in_c(arena, module), macros, arena_string(arena)};
-    if (is_cuda)
+    if (code.is_cuda)
         template_expand(header.out, template_cuda_declarations, "NAME", module->name, NULL);
+    if (code.is_mpi)
+        template_expand(header.out, template_rank_declarations, "NAME", module->name, NULL);
     if (module->space_count > 0)
         g_string_append(header.out, space_functions_note);
     for (int s = 0; s < module->space_count; s++)
@@ -77,6 +83,6 @@ const char *bindings_c_header(Arena *arena, const stn_module *module, bool is_cu
 
     GString *file = arena_string(arena);
     template_expand(file, template_c_header, "MARK", GENERATED_MARK, "NAME", module->name, "TYPES",
-                    embedded_types, "DECLARATIONS", header.out->str, NULL);
+                    embedded_types, "INCLUDES", code.is_mpi ? mpi_include : "", "DECLARATIONS", header.out->str, NULL);
     return file->str;
 }

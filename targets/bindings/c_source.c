@@ -29,18 +29,20 @@ static const char prologue[] =
     "#define STN_INTERNAL static __attribute__((unused))\n"
     "\n";
 
-const char *bindings_accessor_name(Arena *arena, const stn_module *module) {
-    return arena_printf(arena, "%s_module_info", module->name);
+const char *bindings_accessor_name(Arena *arena, const char *module) {
+    return arena_printf(arena, "%s_module_info", module);
 }
 
 static void append_program(Arena *arena, GString *out, const stn_module *module, KernelCode code) {
-    g_string_append_printf(out, "%s\n%s\n",
-                           code.is_cuda ? embedded_cuda_runtime : embedded_cpu_runtime, code.text);
+    g_string_append_printf(out, "%s%s%s\n%s\n",
+                           code.is_cuda ? embedded_cuda_runtime : embedded_cpu_runtime,
+                           code.is_mpi ? embedded_rank_runtime : "",
+                           code.is_mpi && !code.is_cuda ? embedded_rank_tiles : "", code.text);
     c_append_tables(arena, out, module, code);
     if (code.is_cuda)
         g_string_append(out, "\nextern \"C\" {\n");
     g_string_append_printf(out, "\nconst stn_module *%s(void) {\n    return &stn_this_module;\n}\n",
-                           bindings_accessor_name(arena, module));
+                           bindings_accessor_name(arena, module->name));
 }
 
 // All that follows the tables is exported, and has C's linkage.
@@ -89,7 +91,10 @@ const char *bindings_c_library(Arena *arena, const stn_module *module, KernelCod
     append_program(arena, out, module, code);
     g_string_append_c(out, '\n');
     template_expand(out, template_c_wrappers, "NAME", module->name, "THREADS",
-                    arena_printf(arena, "%d", threads), NULL);
+                    arena_printf(arena, "%d", threads), "FIND_SHAPES",
+                    code.is_mpi ? "stn_find_block_shapes" : "stn_find_shapes", NULL);
+    if (code.is_mpi)
+        template_expand(out, template_rank_wrappers, "NAME", module->name, NULL);
     if (code.is_cuda)
         template_expand(out, template_cuda_wrappers, "NAME", module->name, NULL);
 

@@ -150,7 +150,8 @@ void c_append_tables(Arena *arena, GString *out, const stn_module *module, Kerne
                                        module->kernel_count, append_kernel);
     g_string_append_printf(
         out,
-        "static const stn_module stn_this_module = {\"%s\", %d, %d, %d, %s, %s, %s, %d, %s};\n",
+        "static const stn_module stn_this_module = {\"%s\", %d, %d, %d, %s, %s, %s, %d, %s, %s};\n",
         module->name, module->size_count, module->space_count, module->kernel_count, sizes, spaces,
-        kernels, code.private_slots, code.is_cuda ? "&stn_gpu" : "NULL");
+        kernels, code.private_slots, code.is_cuda ? "&stn_gpu" : "NULL",
+        code.is_mpi ? "&stn_this_distributor" : "NULL");
 }

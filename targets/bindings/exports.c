@@ -43,7 +43,9 @@ void exports_reserve_context(NameScope *scope, const char *prefix) {
                     "@P@_context_set_threads @P@_context_set_progress @P@_context_set_size "
                     "@P@_context_call @P@_context_call_from_python @P@_context_find_shapes "
                     "@P@_context_set_device @P@_context_set_stream @P@_context_await_stream "
-                    "@P@_context_refuse @P@_module_info",
+                    "@P@_context_set_comm @P@_context_set_fortran_comm @P@_context_block "
+                    "@P@_context_indices @P@_context_set_block @P@_context_set_elements "
+                    "@P@_context_field_rank @P@_context_refuse @P@_module_info",
                     "P", prefix, NULL);
     name_scope_reserve(scope, words->str);
 }

@@ -146,7 +146,18 @@ static void declare_statuses(FortranWriter *writer, NameScope *scope) {
     g_string_append_c(writer->declarations, '\n');
 }
 
-const char *bindings_fortran(Arena *arena, const stn_module *module) {
+static void write_rank_functions(FortranWriter *writer) {
+    template_expand(writer->declarations,
+                    "  public :: @MODULE@_context_set_comm, @MODULE@_context_block, "
+                    "@MODULE@_context_indices\n"
+                    "  public :: @MODULE@_context_set_block, @MODULE@_context_set_elements\n",
+                    "MODULE", writer->name, NULL);
+    template_expand(writer->interfaces, template_rank_interfaces, "NAME", writer->module->name,
+                    NULL);
+    template_expand(writer->procedures, template_rank_procedures, "MODULE", writer->name, NULL);
+}
+
+const char *bindings_fortran(Arena *arena, const stn_module *module, bool is_mpi) {
     const char *name = arena_printf(arena, "%.*s", MODULE_NAME_LIMIT, module->name);
     FortranWriter writer = {arena,
                             module,
@@ -157,6 +168,8 @@ const char *bindings_fortran(Arena *arena, const stn_module *module) {
                             .procedures = arena_string(arena)};
     NameScope *scope = name_scope_new(arena, HOST_FORTRAN);
     exports_reserve_context(scope, name);
+    if (is_mpi)
+        write_rank_functions(&writer);
     declare_statuses(&writer, scope);
     writer.exports = exports_name(arena, module, scope, arena_printf(arena, "%s_", name),
                                   arena_printf(arena, "%s_context_", name));

@@ -5,6 +5,7 @@
 #include "targets/c/chain.h"
 #include "targets/c/mesh.h"
 #include "targets/c/nest.h"
+#include "targets/c/ranks.h"
 #include "targets/c/results.h"
 #include "targets/c/scalars.h"
 #include "targets/runtime/chain.h"
@@ -30,7 +31,7 @@ static void print_allocation(Writer *writer, const Symbol *field) {
     const char *shape = "";
     for (int axis = 0; axis < field->rank; axis++)
         shape = text(writer, "%s%s%s", shape, axis ? ", " : "",
-                     print_scalar(writer, field->extents[axis]));
+                     block_length(writer, field, axis));
     line(writer, "%s = (stn_field){NULL, NULL, %s, %d, {%s}, {0}, 0};", name_of(field),
          type_constant(field->type), field->rank, shape);
     try_call(writer, "stn_field_new(context, &%s, %s)", name_of(field), home_of(writer, field));
@@ -107,8 +108,8 @@ static void print_action(Writer *writer, const Action *action) {
                  home_of(writer, action->target));
         break;
     case ACTION_RELEASE: line(writer, "stn_field_release(&%s);", target); break;
-    case ACTION_NEST: writer->unit->print_nest(writer, action); break;
-    case ACTION_TILED: writer->unit->print_chain(writer, action); break;
+    case ACTION_NEST: print_shared(writer, action, writer->unit->print_nest); break;
+    case ACTION_TILED: print_shared(writer, action, writer->unit->print_chain); break;
     case ACTION_LOOP: print_repeat(writer, action); break;
     case ACTION_IF: print_branch(writer, action); break;
     case ACTION_BREAK: line(writer, "break;"); break;
@@ -222,6 +223,7 @@ void print_module(Unit *unit, const LoopProgram *loops) {
     EACH (table, program->tables)
         define_table(&head, table);
     define_meshes(&head, program);
+    define_distribution(&head, program);
     EACH (kernel, program->kernels)
         line(&head, "STN_KERNEL(%s);", function_name(&head, kernel));
     writer_finish(&head);

@@ -178,7 +178,8 @@ void print_chain(Writer *caller, const Action *action) {
     EACH (total, chain->totals)
         symbols_add(&totals, total.cell);
     const char *values = pack_scalars(caller, totals);
-    try_call(caller, "stn_run_chain(context, &chain, %s, %s)",
+    try_call(caller, "%s, &chain, %s, %s)",
+             action->share ? "stn_run_chain_of_rank(context, &share" : "stn_run_chain(context",
              chain->steps ? print_scalar(caller, chain->steps) : "1", values);
     unpack_scalars(caller, totals, false);
     read_clocks(caller, chain);

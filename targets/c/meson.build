@@ -10,6 +10,7 @@ c_target_lib = static_library(
     'mesh.c',
     'nest.c',
     'probe.c',
+    'ranks.c',
     'results.c',
     'scalar_expr.c',
     'scalar_stmt.c',

@@ -5,7 +5,7 @@ int result_slot(const Unit *unit, const Symbol *scalar) {
 }
 
 void take_result(Writer *host, const Symbol *cell, int slot) {
-    if (type_is_float(cell->type))
+    if (type_is_float(cell->type) && !cell->program->distribution) // ranks combine it on the host
         g_hash_table_insert(host->unit->results, (void *)cell, GINT_TO_POINTER(slot + 1));
     else
         line(host, "%s = %s;", name_of(cell), fetch_result(host, cell, slot));

@@ -6,6 +6,7 @@
 #include "targets/driver/progress.h"
 #include "targets/driver/run.h"
 #include "targets/driver/speed.h"
+#include "targets/runtime/distributor.h"
 
 static bool check_readable(const Input *inputs, int count, GError **error) {
     for (int i = 0; i < count; i++)
@@ -21,6 +22,13 @@ static bool understand(Invocation *invocation, const stn_module *module,
            check_readable(invocation->parameters, invocation->kernel->parameter_count, error);
 }
 
+static void print_measures(const Run *run, const DriverOptions *options, int64_t microseconds) {
+    if (options->time)
+        print_speed(run->context, microseconds);
+    if (options->count)
+        print_counts(stn_context_counts(run->context), run->invocation->module->distributor);
+}
+
 static bool call_kernel(const Run *run, const DriverOptions *options, GError **error) {
     Progress progress = progress_start("steps");
     if (progress.is_wanted)
@@ -31,10 +39,7 @@ static bool call_kernel(const Run *run, const DriverOptions *options, GError **e
     progress_erase();
     if (!check_status(run->context, status, error))
         return false;
-    if (options->time)
-        print_speed(run->context, elapsed);
-    if (options->count)
-        print_counts(stn_context_counts(run->context));
+    print_measures(run, options, elapsed);
     return true;
 }
 
@@ -61,7 +66,43 @@ int driver_check(const stn_module *module, const DriverOptions *options) {
     return exit_status(error);
 }
 
+int driver_find_sizes(const stn_module *module, const DriverOptions *options, SizesUser *use,
+                      void *data) {
+    g_autoptr(GError) error = NULL;
+    g_auto(Invocation) invocation = {0};
+    g_auto(Run) run = {0};
+    if (invocation_init_for_sizes(&invocation, module, options, &error) &&
+        run_init(&run, &invocation, 1, &error))
+        use(run.context, run.arguments, data);
+    return exit_status(error);
+}
+
+// Every rank reads the inputs, and the first gives the results. Of those that fail, one says why.
+static int run_as_rank(const stn_module *module, const DriverOptions *options, int rank) {
+    g_autoptr(GError) error = NULL;
+    g_auto(Invocation) invocation = {0};
+    g_auto(Run) run = {0};
+    bool is_ready = understand(&invocation, module, options, &error) &&
+                    run_init(&run, &invocation, options->threads, &error);
+    int failed = module->distributor->first_failure(!is_ready);
+    if (failed >= 0)
+        return failed == rank ? exit_status(error) : DRIVER_OK;
+    double seconds = 0;
+    *stn_context_schedule(run.context) = options->schedule;
+    int status = module->distributor->call_whole(run.context, run.kernel, run.arguments, &seconds);
+    if (rank == 0 && check_status(run.context, status, &error)) {
+        print_measures(&run, options, (int64_t)(seconds * G_USEC_PER_SEC));
+        (void)(save_results(&run, &error) && print_results(&run, &error));
+    }
+    return exit_status(error);
+}
+
 int driver_run(const stn_module *module, const DriverOptions *options) {
+    if (module->distributor) {
+        int status = run_as_rank(module, options, module->distributor->start());
+        module->distributor->stop();
+        return status;
+    }
     g_autoptr(GError) error = NULL;
     g_auto(Invocation) invocation = {0};
     if (understand(&invocation, module, options, &error))

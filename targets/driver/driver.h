@@ -5,6 +5,7 @@
 
 #include <glib.h>
 
+#include "targets/runtime/host.h"
 #include "targets/runtime/kernel.h"
 
 enum { DRIVER_OK, DRIVER_FAULT, DRIVER_USAGE };
@@ -25,6 +26,11 @@ int driver_find_kernel(const stn_module *module, const char *name);
 int driver_check(const stn_module *module, const DriverOptions *options);
 // Checks as above, then loads, runs, saves and prints.
 int driver_run(const stn_module *module, const DriverOptions *options);
+// Finds the sizes that a run would have, and hands over its context and arguments. It needs only
+// what fixes the sizes, and makes no field that is not in a file.
+typedef void SizesUser(stn_context *context, const stn_host_argument *arguments, void *data);
+int driver_find_sizes(const stn_module *module, const DriverOptions *options, SizesUser *use,
+                      void *data);
 // Describes the kernel with this name, or for NULL all kernels.
 int driver_help(const stn_module *module, const char *kernel);
 

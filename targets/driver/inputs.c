@@ -185,7 +185,7 @@ static bool fill_other_fields(Run *run, GError **error) {
     int status = stn_find_shapes(run->context, run->kernel, run->arguments, shapes);
     if (!check_status(run->context, status, error))
         return false;
-    for (int p = 0; p < kernel->parameter_count; p++)
+    for (int p = 0; p < kernel->parameter_count && !run->invocation->is_for_sizes; p++)
         if (kernel->parameters[p].rank > 0 && !run->arrays[p].data &&
             !fill_parameter(run, p, &shapes[p * STN_MAX_RANK], error))
             return false;

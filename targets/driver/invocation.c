@@ -291,13 +291,20 @@ static bool take_saves(Invocation *invocation, char **words, GError **error) {
     return true;
 }
 
-bool invocation_init(Invocation *invocation, const stn_module *module, const DriverOptions *options,
-                     GError **error) {
-    *invocation = (Invocation){.module = module};
+bool invocation_init_for_sizes(Invocation *invocation, const stn_module *module,
+                               const DriverOptions *options, GError **error) {
+    *invocation = (Invocation){.module = module, .is_for_sizes = true};
     const char *const *words = options->words;
     const char *kernel = words && *words && !strchr(*words, '=') ? *words++ : NULL;
-    return choose_kernel(invocation, kernel, error) && take_words(invocation, words, error) &&
-           check_complete(invocation, error) && take_saves(invocation, options->saves, error);
+    return choose_kernel(invocation, kernel, error) && take_words(invocation, words, error);
+}
+
+bool invocation_init(Invocation *invocation, const stn_module *module, const DriverOptions *options,
+                     GError **error) {
+    bool is_understood = invocation_init_for_sizes(invocation, module, options, error);
+    invocation->is_for_sizes = false;
+    return is_understood && check_complete(invocation, error) &&
+           take_saves(invocation, options->saves, error);
 }
 
 void invocation_clear(Invocation *invocation) {

@@ -27,11 +27,14 @@ typedef struct {
     int input_count;                    // of all three
     Save *saves;
     int save_count;
+    bool is_for_sizes; // inputs may be missing, and fields are not made
 } Invocation;
 
 // The invocation must be cleared whether or not this succeeds.
 bool invocation_init(Invocation *invocation, const stn_module *module, const DriverOptions *options,
                      GError **error);
+bool invocation_init_for_sizes(Invocation *invocation, const stn_module *module,
+                               const DriverOptions *options, GError **error);
 void invocation_clear(Invocation *invocation);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Invocation, invocation_clear)
 

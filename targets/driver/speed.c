@@ -46,11 +46,14 @@ void print_speed(stn_context *context, int64_t microseconds) {
                 traffic / 1e9, 100 * traffic / bound, bound / 1e9);
 }
 
-void print_counts(const stn_counts *counts) {
+void print_counts(const stn_counts *counts, bool on_ranks) {
     fprintf(stderr, "passes: %" PRId64 "\n", counts->passes);
     fprintf(stderr, "evaluations: %" PRId64 "\n", counts->evaluations);
     fprintf(stderr, "moved_bytes: %" PRId64 "\n", counts->moved_bytes);
     fprintf(stderr, "field_bytes: %" PRId64 "\n", counts->field_bytes);
     fprintf(stderr, "scratch_bytes: %" PRId64 "\n", counts->scratch_bytes);
     fprintf(stderr, "inspections: %" PRId64 "\n", counts->inspections);
+    if (on_ranks)
+        fprintf(stderr, "messages: %" PRId64 "\nmessage_bytes: %" PRId64 "\n", counts->messages,
+                counts->message_bytes);
 }

@@ -13,7 +13,7 @@ void stn_forget_ghosts(stn_context *context) {
         free(set->ghost_start);
         free(set->shown_start);
         free(set->shown);
-        *set = (stn_local_set){set->size, set->owner, set->stated};
+        *set = (stn_local_set){.size = set->size, .owner = set->owner, .stated = set->stated};
     }
     for (int space = 0; space < context->module->space_count; space++)
         stn_free_local_space(&ranks->spaces[space]);
@@ -29,8 +29,8 @@ static void stn_take_hop(const stn_context *context, int32_t *const *hops, int h
             sets[links.from].size != links.rows)
             continue;
         for (int64_t row = 0; row < links.rows; row++) {
-            for (int64_t at = stn_row_start(&links, row);
-                 hops[links.from][row] == hop - 1 && at < stn_row_start(&links, row + 1); at++) {
+            for (int64_t at = stn_first_link(&links, row);
+                 hops[links.from][row] == hop - 1 && at < stn_first_link(&links, row + 1); at++) {
                 int64_t entry = links.entries[at];
                 if (entry >= 0 && entry < sets[links.to].size && hops[links.to][entry] < 0)
                     hops[links.to][entry] = hop;

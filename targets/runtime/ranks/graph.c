@@ -32,7 +32,7 @@ static void stn_add_edges(const stn_context *context, int dimension, stn_cut_gra
         if (!stn_links_of(context, space, &links) || links.to != dimension)
             continue;
         for (int64_t row = 0; row < links.rows; row++) {
-            int64_t first = stn_row_start(&links, row), end = stn_row_start(&links, row + 1);
+            int64_t first = stn_first_link(&links, row), end = stn_first_link(&links, row + 1);
             for (int64_t at = first; at < end; at++)
                 stn_add_edge(graph,
                              links.from == dimension ? row

@@ -9,11 +9,11 @@ typedef struct {
     const stn_local_set *set;
     int axis;
     int64_t outer, element_bytes;
-} stn_rows;
+} stn_set_layout;
 
-static stn_rows stn_rows_of(const stn_context *context, const stn_operand *operand) {
+static stn_set_layout stn_set_layout_of(const stn_context *context, const stn_operand *operand) {
     const stn_field *field = operand->field;
-    stn_rows rows = {NULL, 0, 1, stn_type_bytes(field->type)};
+    stn_set_layout rows = {NULL, 0, 1, stn_type_bytes(field->type)};
     for (; operand->axes[rows.axis].dimension < 0; rows.axis++)
         rows.outer *= field->shape[rows.axis];
     for (int axis = rows.axis + 1; axis < field->rank; axis++)
@@ -22,7 +22,7 @@ static stn_rows stn_rows_of(const stn_context *context, const stn_operand *opera
     return rows;
 }
 
-static char *stn_element_at(const stn_operand *operand, const stn_rows *rows, int64_t outer,
+static char *stn_element_at(const stn_operand *operand, const stn_set_layout *rows, int64_t outer,
                             int64_t element) {
     return (char *)operand->field->data +
            (outer * (rows->set->count + rows->set->ghosts) + element) * rows->element_bytes;
@@ -30,7 +30,7 @@ static char *stn_element_at(const stn_operand *operand, const stn_rows *rows, in
 
 static int stn_make_room_for_ghosts(stn_context *context, const stn_operand *operand) {
     stn_field *field = operand->field, roomy = *field;
-    stn_rows rows = stn_rows_of(context, operand);
+    stn_set_layout rows = stn_set_layout_of(context, operand);
     roomy.shape[rows.axis] += rows.set->ghosts;
     int64_t bytes = stn_make_dense(&roomy) * stn_type_bytes(field->type);
     bool has_room = rows.set->ghosts == 0 || (field->data == field->block->memory.data &&
@@ -47,7 +47,7 @@ static int stn_make_room_for_ghosts(stn_context *context, const stn_operand *ope
 }
 
 // Of one operand's elements `start[peer]..start[peer + 1]` in a message.
-static int64_t stn_halo_bytes(const stn_rows *rows, const int64_t *start, int peer) {
+static int64_t stn_halo_bytes(const stn_set_layout *rows, const int64_t *start, int peer) {
     return (rows->outer * (start[peer + 1] - start[peer]) * rows->element_bytes + 7) & -8;
 }
 
@@ -61,7 +61,7 @@ static void stn_accumulate(const stn_operand *operand, char *into, const char *f
 }
 
 // Moves one operand's ghosts, or the elements that it shows, to or from its place in a message.
-static void stn_move_halo(const stn_operand *operand, const stn_rows *rows, int peer,
+static void stn_move_halo(const stn_operand *operand, const stn_set_layout *rows, int peer,
                           bool is_outgoing, char *message) {
     const stn_local_set *set = rows->set;
     bool are_ghosts = is_outgoing == (operand->role == STN_SCATTERED);
@@ -89,7 +89,7 @@ static void stn_visit_halos(stn_context *context, const stn_share *share, stn_ro
             const stn_operand *operand = &share->operands[i];
             if (operand->role != role)
                 continue;
-            stn_rows rows = stn_rows_of(context, operand);
+            stn_set_layout rows = stn_set_layout_of(context, operand);
             if (box)
                 stn_move_halo(operand, &rows, peer, is_outgoing, box + bytes);
             bytes += stn_halo_bytes(&rows,
@@ -121,7 +121,7 @@ static int stn_exchange_halos(stn_context *context, const stn_share *share, stn_
 }
 
 static void stn_clear_ghosts(const stn_context *context, const stn_operand *operand) {
-    stn_rows rows = stn_rows_of(context, operand);
+    stn_set_layout rows = stn_set_layout_of(context, operand);
     for (int64_t outer = 0; outer < rows.outer; outer++)
         stn_fill_identity(operand, stn_element_at(operand, &rows, outer, rows.set->count),
                           rows.set->ghosts * rows.element_bytes /

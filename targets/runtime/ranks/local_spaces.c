@@ -17,8 +17,8 @@ static void stn_copy_local_rows(const stn_links *links, const stn_local_set *row
                                 const void *from, int64_t item_bytes) {
     char *next = (char *)to;
     for (int64_t i = 0; i < rows->count + rows->ghosts; i++) {
-        int64_t first = stn_row_start(links, rows->global[i]);
-        int64_t bytes = (stn_row_start(links, rows->global[i] + 1) - first) * item_bytes;
+        int64_t first = stn_first_link(links, rows->global[i]);
+        int64_t bytes = (stn_first_link(links, rows->global[i] + 1) - first) * item_bytes;
         memcpy(next, (const char *)from + first * item_bytes, (size_t)bytes);
         next += bytes;
     }

@@ -59,7 +59,7 @@ static bool stn_follow_links(const stn_context *context, int dimension, int64_t 
         is_linked = true;
         const stn_local_set *leader = &sets[links.from == dimension ? links.to : links.from];
         for (int64_t row = 0; owner && row < links.rows; row++) {
-            for (int64_t at = stn_row_start(&links, row); at < stn_row_start(&links, row + 1);
+            for (int64_t at = stn_first_link(&links, row); at < stn_first_link(&links, row + 1);
                  at++) {
                 int64_t own = links.from == dimension ? row : links.entries[at];
                 int64_t other = links.from == dimension ? links.entries[at] : row;
@@ -104,7 +104,7 @@ static int64_t stn_set_precedence(const stn_context *context, int dimension, int
     stn_links links;
     for (int space = 0; space < context->module->space_count; space++)
         if (stn_links_of(context, space, &links) && links.to == dimension)
-            entries += stn_row_start(&links, links.rows);
+            entries += stn_first_link(&links, links.rows);
     return stn_follow_links(context, dimension, size, NULL) ? INT64_MAX : entries;
 }
 

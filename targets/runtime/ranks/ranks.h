@@ -9,6 +9,9 @@
 #include "targets/runtime/processor.h"
 #include "targets/runtime/ranks/share.h"
 
+#ifndef OMPI_SKIP_MPICXX // its C++ classes would need another library
+#define OMPI_SKIP_MPICXX 1
+#endif
 #include <mpi.h>
 
 // A value to combine over all ranks, in their order.
@@ -142,7 +145,7 @@ typedef struct {
 } stn_links;
 // Returns false unless the space's rows are a set that is cut.
 STN_INTERNAL STN_COLD bool stn_links_of(const stn_context *context, int space, stn_links *links);
-static inline int64_t stn_row_start(const stn_links *links, int64_t row) {
+static inline int64_t stn_first_link(const stn_links *links, int64_t row) {
     return links->start ? links->start[row] : row * links->width;
 }
 // Gives an owner to each element of the kernel's sets that have none.

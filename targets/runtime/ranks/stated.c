@@ -198,8 +198,8 @@ static void stn_state_elements(stn_context *context, int size, const int64_t *el
     stn_term total = {{count}, STN_PLUS, false};
     if (stn_agree(context, size, &total, 1))
         return;
-    stn_local_set set = {total.value.i, STN_NEW_TABLE(context, total.value.i, int),
-                         STN_NEW_TABLE(context, count, int64_t), count};
+    stn_local_set set = {.size = total.value.i, .owner = STN_NEW_TABLE(context, total.value.i, int),
+                         .stated = STN_NEW_TABLE(context, count, int64_t), .count = count};
     if (set.stated && count > 0)
         memcpy(set.stated, elements, (size_t)count * sizeof *elements);
     if (stn_find_owners(context, context->module->sizes[size].name, &set) == STN_OK) {
