@@ -51,7 +51,7 @@ struct Symbol {
     Type type;
     int rank;
     Expr *extents[MAX_RANK];
-    uint8_t cut[MAX_RANK]; // field: 1 + the dimension along which ranks cut each axis, or 0
+    int cut[MAX_RANK]; // field: 1 + the dimension along which ranks cut each axis, or 0
     Range range;         // index, counter; for a value, optional bounds
     Symbol *set;         // index, map entries: the size of the set that they are elements of
     Space *space;        // entries, points

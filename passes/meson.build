@@ -30,6 +30,7 @@ passes_lib = static_library(
     'ranks/chains.c',
     'ranks/classes.c',
     'ranks/decompose.c',
+    'ranks/entries.c',
     'ranks/exchange.c',
     'ranks/grid.c',
     'ranks/intervals.c',

@@ -11,8 +11,11 @@ from pathlib import Path
 
 import pytest
 from bench.gpu.device import Device
+from fuzz.compiler import MPI_SETTINGS
 
 TESTS = Path(__file__).resolve().parent
+
+os.environ.update(MPI_SETTINGS)
 
 # CUDA code runs under the emulation, unless tests/cuda/prove asks for a GPU.
 ON_GPU = "STNC_TEST_GPU" in os.environ

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import TESTS, Tool
+from conftest import TESTS, Tool, installed
 from fuzz.check import describe_difference
 
 
@@ -44,6 +44,13 @@ def test_compiled_programs_agree_with_the_interpreter(stnc: Tool, tmp_path: Path
 def test_emulated_cuda_agrees_with_the_interpreter(stnc: Tool, tmp_path: Path) -> None:
     summary = fuzz(stnc.path, tmp_path, "--target=cuda", "--first=40", "--programs=40")
     assert " 0 tiled in time" not in summary
+
+
+def test_ranks_agree_with_the_interpreter(stnc: Tool, tmp_path: Path) -> None:
+    installed("mpiexec")
+    summary = fuzz(stnc.path, tmp_path, "--ranks=4", "--first=80", "--programs=40")
+    refused = re.search(r"(\d+) refused", summary)
+    assert refused and int(refused[1]) < 20 and " 0 tiled in time" not in summary
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import shutil
 import meshio
 import numpy as np
 import pytest
-from conftest import TESTS, run_shell
+from conftest import TESTS, installed, run_shell
 from installation import check_installation
 from manual import blocks_of
 
@@ -37,6 +37,14 @@ def test_installation_works_away_from_the_checkout(prefix, tmp_path):
 
 @pytest.mark.parametrize("name", ["c-meson", "fortran-cmake", "python-scipy"])
 def test_host_gets_the_known_answer(project, name):
+    _, run = project(name)
+    assert error_in(run()) < 1e-9
+
+
+@pytest.mark.parametrize("name", ["c-mpi", "fortran-mpi"])
+def test_host_on_ranks_gets_the_known_answer(project, name, monkeypatch):
+    installed("mpiexec")
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
     _, run = project(name)
     assert error_in(run()) < 1e-9
 

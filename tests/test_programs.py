@@ -117,6 +117,12 @@ def all_runs() -> Iterator[Any]:
                 yield pytest.param(run, options, id=name, marks=pytest.mark.xdist_group(path.stem))
 
 
+def runs_on_ranks() -> Iterator[Any]:
+    for path in sorted(PROGRAMS.glob("*.stn")):
+        for run in runs_in(path):
+            yield pytest.param(run, id=f"{path.stem}:{run.start.line}-{run.kernel}")
+
+
 def check_results(stnc: Tool, command: list[Any], run: Run, names: dict, folder: Path) -> None:
     expected = [outcome.text.split(maxsplit=2) for outcome in run.outcomes]
     stnc(*command, *(f"--save={name}={folder / name}.out.npy" for name, _, _ in expected))
@@ -149,6 +155,17 @@ def test_program(stnc: Tool, run: Run, options: list[str], tmp_path: Path) -> No
         else:
             arrays = {name: np.asarray(value)[()] for name, value in call.items()}
             check_results(stnc, command, run, NAMES | arrays, tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("run", list(runs_on_ranks()))
+def test_program_on_ranks(stnc: Tool, run: Run, tmp_path: Path) -> None:
+    try:
+        test_program(stnc, run, ["--ranks=3", "--cflags=-O0"], tmp_path)
+    except AssertionError as failure:
+        if refusal := re.search("ranks cannot share this: .*", str(failure)):
+            pytest.skip(refusal[0])
+        raise
 
 
 def messages(report: str, path: Path, kind: str) -> dict[int, str]:

@@ -35,7 +35,8 @@ def name_of(path):
 def run(stnc, tmp_path, request):
     """Runs the sample that the test is named after."""
     (path,) = (p for p in LESSONS + APPLICATIONS if request.node.name == f"test_{name_of(p)}")
-    return lambda results, **inputs: Runner(stnc, tmp_path)(path, results, "--threads=1", **inputs)
+    runner = Runner(stnc, tmp_path)
+    return lambda results, *words, **inputs: runner(path, results, "--threads=1", *words, **inputs)
 
 
 def laplace(f, mode, axes=None, **options):
@@ -54,10 +55,8 @@ def test_a_sample_has_a_test_and_is_in_the_index(path):
 @pytest.mark.parametrize("path", LESSONS, ids=name_of)
 def test_a_lesson_quotes_what_explain_says(stnc, path):
     quotes = re.findall(r"(?m)^#   > (.*)", path.read_text())
-    target = "cuda" if name_of(path) == "gpu" else "cpu"
-    remarks = stnc("explain", path, "--target", target).stdout.replace(
-        "not tiled in time", "NOT TILED"
-    )
+    target = {"gpu": "--target=cuda", "ranks": "--mpi"}.get(name_of(path), "--target=cpu")
+    remarks = stnc("explain", path, target).stdout.replace("not tiled in time", "NOT TILED")
     assert quotes
     for quote in quotes:
         assert quote.replace("not tiled in time", "NOT TILED") in remarks
@@ -217,6 +216,18 @@ def test_gpu(run):
     found = run("ink rounds")
     assert found.rounds == rounds
     assert_allclose(found.ink, ink, atol=1e-4)
+
+
+def test_ranks(run):
+    j, i = np.indices((192, 256))
+    height = np.exp(-((j - 48) ** 2 + (i - 64) ** 2) / 32)
+    speed = np.zeros_like(height)
+    for _ in range(160):
+        speed += laplace(height, "wrap") / 2
+        height += speed / 2
+    found = run("height volume", "--ranks=4")
+    assert_allclose(found.height, height, atol=1e-12)
+    assert found.volume == pytest.approx(32 * np.pi)
 
 
 # The applications

@@ -2,6 +2,13 @@
 
 #include "ir/mesh.h"
 
+static int root_of(Classes *classes, int node) {
+    int *parents = classes->parents.items;
+    while (parents[node] != node)
+        node = parents[node] = parents[parents[node]];
+    return node;
+}
+
 static int node_of(Classes *classes, const void *owner, int axis) {
     int first = GPOINTER_TO_INT(g_hash_table_lookup(classes->first_node, owner)) - 1;
     if (first < 0) {
@@ -10,15 +17,27 @@ static int node_of(Classes *classes, const void *owner, int axis) {
         for (int i = 0; i < MAX_RANK; i++)
             PUSH(classes->arena, classes->parents, first + i);
     }
-    int node = first + axis;
-    int *parents = classes->parents.items;
-    while (parents[node] != node)
-        node = parents[node] = parents[parents[node]];
-    return node;
+    return root_of(classes, first + axis);
 }
 
 int class_of(Classes *classes, const Symbol *field, int axis) {
     return node_of(classes, field, axis);
+}
+
+bool is_time_axis(Classes *classes, const Symbol *field, int axis) {
+    EACH (node, classes->timed)
+        if (root_of(classes, node) == class_of(classes, field, axis))
+            return true;
+    return false;
+}
+
+static bool follows_steps(Expr *subscript) {
+    Contents contents = expr_contents(subscript);
+    Symbols reads = contents_reads(&contents);
+    EACH (symbol, reads)
+        if (symbol->kind == SYMBOL_COUNTER)
+            return expr_is_closed(subscript) && !subscript->reads_field;
+    return false;
 }
 
 static void unite(Classes *classes, const void *a, int a_axis, const void *b, int b_axis) {
@@ -113,6 +132,8 @@ static void align_accesses(Classes *classes, const Node *stage) {
             if (index && factor > 0 && !is_short_loop(index) && !is_short(place.axis.extent) &&
                 !numbering_of(place.axis.extent))
                 unite(classes, index, 0, access.field, axis);
+            if (access.field->rank > 1 && follows_steps(place.subscript))
+                PUSH(classes->arena, classes->timed, class_of(classes, access.field, axis));
         }
     }
 }

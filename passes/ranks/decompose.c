@@ -1,8 +1,10 @@
 // Chooses the axes that ranks cut. Each exported kernel has a principal field, the one with the
-// most axes that its loops run along. All of those are cut, less any that a stage objects to.
+// most axes that its loops run along. All of those are cut, less any that a stage objects to. Other
+// grids that it writes are cut along the same dimensions.
 #include "ir/mesh.h"
 #include "passes/passes.h"
 #include "passes/ranks/classes.h"
+#include "passes/ranks/entries.h"
 #include "passes/ranks/scalars.h"
 #include "passes/ranks/shares.h"
 #include "passes/ranks/spans.h"
@@ -12,111 +14,14 @@
 // A cut across the contiguous axis makes halos of short pieces.
 enum { APPEAL = 8, APPEAL_OF_LAST_AXIS = 1 };
 
-typedef LIST(Kernel *) Kernels;
-
-typedef struct {
-    Kernel *kernel;
-    Kernels reached; // itself and all that it calls
-    Symbol *principal;
-    bool is_looped[MAX_RANK]; // by the principal's axis
-} Entry;
-
 typedef struct {
     Passes *passes;
     Distribution *distribution;
     Classes classes;
     LIST(Entry) entries;
     LIST(Objection) objections;
-    LIST(int) cut_classes; // by dimension
+    GHashTable *dimensions; // a class of a grid's axes -> 1 + its dimension
 } Choice;
-
-static void reach(Arena *arena, Kernels *reached, Kernel *kernel) {
-    EACH (known, *reached)
-        if (known == kernel)
-            return;
-    PUSH(arena, *reached, kernel);
-    Contents contents = region_contents(arena, &kernel->body);
-    EACH (node, contents.nodes)
-        if (node->kind == NODE_CALL)
-            reach(arena, reached, node->callee);
-}
-
-static Nodes stages_of(Arena *arena, Kernels kernels) {
-    Nodes stages = {0};
-    EACH (kernel, kernels) {
-        Contents contents = region_contents(arena, &kernel->body);
-        EACH (node, contents.nodes)
-            if (node->kind == NODE_STAGE)
-                PUSH(arena, stages, node);
-    }
-    return stages;
-}
-
-// One kernel can then run on ranks although another in its file cannot.
-static void empty_other_kernels(Program *program, const char *name) {
-    Kernels reached = {0};
-    EACH (kernel, program->kernels)
-        if ((kernel->exported && g_str_equal(kernel->name, name)) || kernel_derives_space(kernel))
-            reach(program->arena, &reached, kernel);
-    EACH (kernel, program->kernels) {
-        bool is_reached = false;
-        EACH (other, reached)
-            is_reached |= other == kernel;
-        if (is_reached)
-            continue;
-        kernel->body = (Region){0};
-        EACH (parameter, kernel->parameters)
-            if (parameter.intent != INTENT_IN)
-                PUSH(program->arena, kernel->body.results,
-                     parameter.symbol->rank ? expr_of(parameter.symbol)
-                                            : expr_number(program, parameter.symbol->type, 0));
-    }
-}
-
-// Twice its long axes that loops run along; a set, which a mesh has only one of, wins a tie.
-static int weigh(const Work *work, Access access, bool *is_looped) {
-    int weight = 0;
-    for (int axis = 0; axis < access.field->rank; axis++) {
-        Expr *extent = access.field->extents[axis];
-        const Space *space = points_space(extent);
-        Place place = place_of(work, access.field, axis, access.subscripts[axis]);
-        Symbol *index = leading_index(place.subscript, &(int64_t){0});
-        is_looped[axis] = index && !is_short_loop(index) && !is_short(place.axis.extent) &&
-                          (!space || space->rank > 1);
-        if (is_looped[axis])
-            weight += set_behind(extent) ? 3 : space ? 2 * space->rank : 2;
-    }
-    return weight;
-}
-
-static Entry entry_of(Program *program, Kernel *kernel) {
-    Entry entry = {kernel};
-    int heaviest = 0;
-    reach(program->arena, &entry.reached, kernel);
-    Nodes stages = stages_of(program->arena, entry.reached);
-    EACH (stage, stages) {
-        Work work = work_of_stage(program, stage);
-        Accesses accesses = accesses_in(&work, &work.contents);
-        EACH (access, accesses) {
-            bool is_looped[MAX_RANK] = {0};
-            int weight = weigh(&work, access, is_looped);
-            if (weight <= heaviest ||
-                (access.field->kind == SYMBOL_ENTRIES && !set_behind(access.field->extents[0])))
-                continue;
-            heaviest = weight;
-            entry.principal = access.field;
-            memcpy(entry.is_looped, is_looped, sizeof is_looped);
-        }
-    }
-    return entry;
-}
-
-static bool runs_over_set(const Entry *entry) {
-    for (int axis = 0; entry->principal && axis < entry->principal->rank; axis++)
-        if (entry->is_looped[axis] && set_behind(entry->principal->extents[axis]))
-            return true;
-    return false;
-}
 
 static const Objection *objection_to(Choice *choice, int class) {
     EACH_REF (objection, choice->objections)
@@ -126,37 +31,47 @@ static const Objection *objection_to(Choice *choice, int class) {
 }
 
 static int dimension_of_class(const Choice *choice, int class) {
-    for (int d = 0; d < choice->cut_classes.count; d++)
-        if (choice->cut_classes.items[d] == class)
-            return d;
-    return -1;
+    return GPOINTER_TO_INT(g_hash_table_lookup(choice->dimensions, GINT_TO_POINTER(class))) - 1;
 }
 
-// Its class is -1 for a set or its points, which the extent alone tells.
-static void add_dimension(Choice *choice, Dimension dimension, int class) {
-    PUSH(choice->passes->arena, choice->distribution->dimensions, dimension);
-    PUSH(choice->passes->arena, choice->cut_classes, class);
-}
-
-static void list_dimensions(Choice *choice) {
-    Distribution *distribution = choice->distribution;
-    distribution->dimensions.count = choice->cut_classes.count = 0;
-    EACH_REF (entry, choice->entries) {
-        bool is_on_mesh = runs_over_set(entry);
-        EACH (size, entry->kernel->sizes)
-            if (is_on_mesh && size->is_set && set_dimension(distribution, expr_of(size)) < 0)
-                add_dimension(choice, (Dimension){size}, -1);
-        for (int axis = 0; !is_on_mesh && axis < MAX_RANK; axis++) {
-            int class = entry->is_looped[axis] ? class_of(&choice->classes, entry->principal, axis)
-                                               : -1;
-            if (class >= 0 && !objection_to(choice, class) &&
-                dimension_of_class(choice, class) < 0 && choice->cut_classes.count < G_MAXINT8)
-                add_dimension(choice, (Dimension){0}, class);
+// Its classes that have no dimension yet take the first ones that its others leave free.
+static void cut_grid(Choice *choice, const Grid *grid) {
+    bool is_taken[MAX_RANK] = {false};
+    for (int round = 0; round < 2; round++) {
+        for (int axis = 0, free = 0; axis < grid->field->rank; axis++) {
+            int class = class_of(&choice->classes, grid->field, axis);
+            int dimension = dimension_of_class(choice, class);
+            while (free < MAX_RANK - 1 && is_taken[free])
+                free++;
+            if (round > 0 && dimension < 0 && grid->is_looped[axis] &&
+                !objection_to(choice, class)) {
+                dimension = free;
+                g_hash_table_insert(choice->dimensions, GINT_TO_POINTER(class),
+                                    GINT_TO_POINTER(dimension + 1));
+            }
+            if (dimension >= 0)
+                is_taken[dimension] = true;
         }
+    }
+}
+
+// Those of grids come first.
+static void list_dimensions(Choice *choice) {
+    Arena *arena = choice->passes->arena;
+    Distribution *distribution = choice->distribution;
+    g_hash_table_remove_all(choice->dimensions);
+    for (distribution->dimensions.count = 0; distribution->dimensions.count < MAX_RANK;)
+        PUSH(arena, distribution->dimensions, (Dimension){0});
+    EACH (entry, choice->entries) {
+        EACH (size, entry.kernel->sizes)
+            if (entry.is_on_mesh && size->is_set && set_dimension(distribution, expr_of(size)) < 0)
+                PUSH(arena, distribution->dimensions, (Dimension){size});
+        EACH_REF (grid, entry.grids)
+            cut_grid(choice, grid);
     }
     EACH (space, choice->passes->program->spaces)
         if (!space->is_map && set_dimension(distribution, space->extents[0]) >= 0)
-            add_dimension(choice, (Dimension){.points = space}, -1);
+            PUSH(arena, distribution->dimensions, (Dimension){.points = space});
 }
 
 static int dimension_of_extent(const Distribution *distribution, const Expr *extent) {
@@ -166,15 +81,17 @@ static int dimension_of_extent(const Distribution *distribution, const Expr *ext
     return set_dimension(distribution, extent);
 }
 
-// Only a field's first set is cut, and then no other axis; and only its first axis of one class.
+// Only a field's first set is cut, and then no other axis; and only its first axis along one dimension.
 static void cut_field(Choice *choice, Symbol *field) {
     memset(field->cut, 0, sizeof field->cut);
     for (int axis = 0; axis < field->rank && !field_is_cut(field); axis++)
         field->cut[axis] =
-            (uint8_t)(dimension_of_extent(choice->distribution, field->extents[axis]) + 1);
+            dimension_of_extent(choice->distribution, field->extents[axis]) + 1;
     for (int axis = 0; axis < field->rank && set_axis(field) < 0; axis++) {
         int cut = dimension_of_class(choice, class_of(&choice->classes, field, axis)) + 1;
-        field->cut[axis] = memchr(field->cut, cut, (size_t)axis) ? 0 : (uint8_t)cut;
+        for (int earlier = 0; earlier < axis; earlier++)
+            cut = field->cut[earlier] == cut ? 0 : cut;
+        field->cut[axis] = cut;
     }
 }
 
@@ -190,7 +107,7 @@ static void refuse(Choice *choice, Span span, const char *reason, const char *me
 static bool add_objection(Choice *choice) {
     Program *program = choice->passes->program;
     EACH_REF (entry, choice->entries) {
-        Nodes stages = stages_of(program->arena, entry->reached);
+        Nodes stages = stages_of(program->arena, entry);
         EACH (stage, stages) {
             Work work = work_of_stage(program, stage);
             Objection objection = is_on_mesh(&work) ? (Objection){0} : find_spans(&work).objection;
@@ -252,7 +169,7 @@ static Expr *length_for(Choice *choice, const Entry *entry, int class, Expr *ext
 }
 
 static bool is_gathered(Program *program, const Entry *entry, int dimension) {
-    Nodes stages = stages_of(program->arena, entry->reached);
+    Nodes stages = stages_of(program->arena, entry);
     EACH (stage, stages) {
         Work work = work_of_stage(program, stage);
         Spans spans = find_spans(&work);
@@ -265,7 +182,7 @@ static bool is_gathered(Program *program, const Entry *entry, int dimension) {
 
 static void list_axes(Choice *choice, const Entry *entry, KernelLayout *layout) {
     Passes *passes = choice->passes;
-    const Symbol *field = entry->principal;
+    const Symbol *field = entry->grids.count > 0 ? entry->grids.items[0].field : NULL;
     const Objection *last = NULL;
     for (int axis = 0; field && axis < field->rank; axis++) {
         int class = class_of(&choice->classes, field, axis);
@@ -296,7 +213,7 @@ static void list_axes(Choice *choice, const Entry *entry, KernelLayout *layout) 
 static KernelLayout layout_of(Choice *choice, const Entry *entry) {
     KernelLayout layout = {entry->kernel};
     EACH (size, entry->kernel->sizes) {
-        if (set_dimension(choice->distribution, expr_of(size)) < 0)
+        if (entry->reached.count == 0 || set_dimension(choice->distribution, expr_of(size)) < 0)
             continue;
         layout.is_on_mesh = true;
         remark(choice->passes->report, entry->kernel, (Span){0}, "the set `%s` is partitioned",
@@ -314,10 +231,11 @@ void pass_decompose(Passes *passes) {
     if (passes->options->only_kernel)
         empty_other_kernels(program, passes->options->only_kernel);
     program->distribution = NEW(passes->arena, Distribution, 0);
-    Choice choice = {passes, program->distribution, find_classes(program)};
+    Choice choice = {passes, program->distribution, find_classes(program),
+ .dimensions = arena_map(passes->arena)};
     EACH (kernel, program->kernels)
         if (kernel->exported)
-            PUSH(passes->arena, choice.entries, entry_of(program, kernel));
+            PUSH(passes->arena, choice.entries, entry_of(&choice.classes, kernel, passes->options->only_kernel));
     EACH (misfit, choice.classes.misfits)
         PUSH(passes->arena, choice.objections, misfit);
     do {

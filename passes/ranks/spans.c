@@ -217,7 +217,8 @@ static void check_block(Locus locus, Block block) {
 Spans find_spans(const Work *work) {
     Spans spans = {0};
     Accesses accesses = accesses_in(work, &work->contents);
-    bool is_tried[G_MAXUINT8 + 1] = {true};
+    bool *is_tried = NEW_ARRAY(work->arena, bool, work->program->distribution->dimensions.count + 1);
+    is_tried[0] = true;
     EACH (access, accesses) {
         for (int axis = 0; axis < access.field->rank; axis++) {
             if (!is_tried[access.field->cut[axis]])

@@ -16,7 +16,7 @@ static const char *define_parameters(Writer *writer, const Kernel *kernel) {
     if (!*rows)
         return "NULL";
     const char *name = fresh_name(writer, "stn_cuts_");
-    line(writer, "static const int8_t %s[][STN_MAX_RANK] = {%s};", name, rows);
+    line(writer, "static const int %s[][STN_MAX_RANK] = {%s};", name, rows);
     return name;
 }
 

@@ -33,6 +33,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--first", type=int, default=0, help="the number of the first program")
     add("--families", nargs="+", choices=FAMILIES, default=list(FAMILIES), help="of programs")
     add("--target", choices=["cpu", "cuda"], default="cpu", help="cuda runs under the emulation")
+    add("--ranks", type=positive, help="run each on 1 to so many MPI ranks")
     add("--batch", type=positive, default=50, help="programs in one compilation")
     add("--jobs", type=positive, default=os.cpu_count(), help="batches that run at once")
     add("--stnc", type=Path, default=os.environ.get("STNC", BUILD / "stnc"), help="the compiler")
@@ -49,11 +50,18 @@ def main() -> int:
     numbers = range(arguments.first, arguments.first + arguments.programs)
     compiler, families = Compiler(arguments.stnc.resolve()), tuple(arguments.families)
     campaign = Campaign(
-        compiler, arguments.seed, numbers, arguments.batch, families, arguments.target
+        compiler,
+        arguments.seed,
+        numbers,
+        arguments.batch,
+        families,
+        arguments.target,
+        arguments.ranks,
     )
-    start, time_tiled, symptoms = time.monotonic(), 0, []
+    start, time_tiled, refused, symptoms = time.monotonic(), 0, 0, []
     for outcome in campaign.run(arguments.jobs):
         time_tiled += outcome.time_tiled
+        refused += outcome.refused
         if not (fault := outcome.fault):
             continue
         first, last = outcome.numbers[0], outcome.numbers[-1]
@@ -65,7 +73,9 @@ def main() -> int:
         symptoms.append(fault.symptom)
     print(
         f"{len(numbers)} programs in {time.monotonic() - start:.0f} s; "
-        f"{time_tiled} tiled in time; {len(symptoms)} batches failed"
+        f"{time_tiled} tiled in time; "
+        + (f"{refused} refused on ranks; " if arguments.ranks else "")
+        + f"{len(symptoms)} batches failed"
     )
     return 1 if symptoms else 0
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from .compiler import Compiler
-from .program import KERNEL
+from .program import KERNEL, Program
 from .topology import Array
 from .trial import Round, Trial
 from .workspace import ACTUAL, EXPECTED, SOURCE, Workspace
@@ -44,9 +44,16 @@ def count_time_tiled(compiler: Compiler, trial: Trial) -> int:
     """The number of programs that have a loop which is tiled in time."""
     with _workspace(trial) as workspace:
         arguments = ["explain", SOURCE, *trial.build.pass_options()]
+        arguments += ["--mpi"] * trial.build.is_mpi
         sections = compiler.run(arguments, workspace.folder).stdout.split("\n\n")
     heading = f"kernel {KERNEL.removesuffix('@')}"
     return sum(text.startswith(heading) and ": tiled in time" in text for text in sections)
+
+
+def is_refused_on_ranks(compiler: Compiler, trial: Trial, program: Program) -> bool:
+    with _workspace(replace(trial, programs=(program,))) as workspace:
+        done = compiler.run(["check", SOURCE, "--mpi", *trial.build.pass_options()], workspace.folder)
+    return done.returncode == 1 and "error: ranks cannot share this" in done.stderr
 
 
 def describe_difference(expected: Array, actual: Array, slack: Array | None = None) -> str | None:

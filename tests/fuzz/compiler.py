@@ -8,6 +8,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 TIME_LIMIT = 300  # seconds
+# Open MPI on one small machine, perhaps as root: ranks that wait give way, and no network is probed.
+MPI_SETTINGS = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
+}
 
 
 @dataclass(frozen=True)
@@ -29,7 +41,7 @@ class Compiler:
             return subprocess.run(
                 command,
                 cwd=folder,
-                env=os.environ | environment | settings,
+                env=os.environ | MPI_SETTINGS | environment | settings,
                 capture_output=True,
                 text=True,
                 errors="replace",

@@ -94,6 +94,8 @@ def _plainer_builds(build: Build) -> Iterator[Build]:
 def _plainer_schedules(schedule: Schedule) -> Iterator[Schedule]:
     if schedule.threads > 1:
         yield replace(schedule, threads=1)
+    if schedule.ranks and schedule.ranks > 2:
+        yield replace(schedule, ranks=2)
     if schedule.tile:
         yield replace(schedule, tile=None)
     if schedule.depth != 1:

@@ -28,6 +28,7 @@ class Build:
     compiler: str
     cflags: tuple[str, ...]
     switched_off: tuple[str, ...]
+    is_mpi: bool = False
 
     def pass_options(self) -> list[str]:
         switches = [f"--no-{name}" for name in self.switched_off]
@@ -44,12 +45,14 @@ class Schedule:
     tile: str | None = None
     depth: int | None = None
     order: str | None = None  # of an emulated GPU's threads
+    ranks: int | None = None
 
     def environment(self) -> dict[str, str]:
         return {"STN_EMULATION_ORDER": self.order} if self.order else {}
 
     def options(self) -> list[str]:
         given = {"threads": self.threads, "tile": self.tile, "depth": self.depth}
+        given["ranks"] = self.ranks
         return [f"--{name}={value}" for name, value in given.items() if value]
 
 
@@ -85,6 +88,17 @@ def draw_trial(
     if is_cuda:
         build = replace(build, target=target, compiler=shlex.quote(str(EMULATED_NVCC)), cflags=())
     return Trial(programs, build, rounds)
+
+
+def on_ranks(dice: Dice, trial: Trial, most: int) -> Trial:
+    """The same trial with 1 to `most` ranks in each run, and seldom only one."""
+
+    def spread(schedule: Schedule) -> Schedule:
+        ranks = 1 if dice.chance(0.05) else dice.randint(min(2, most), most)
+        return replace(schedule, threads=min(schedule.threads, 2), ranks=ranks)
+
+    rounds = tuple(replace(r, schedules=tuple(map(spread, r.schedules))) for r in trial.rounds)
+    return replace(trial, build=replace(trial.build, is_mpi=True), rounds=rounds)
 
 
 def _draw_build(dice: Dice, passes: list[str], is_strict: bool) -> Build:

@@ -49,7 +49,8 @@ class Workspace:
 
     def baseline_commands(self, inputs: list[str]) -> dict[str, list[str]]:
         options = {EXPECTED: ["--target=ref", "--strict-fp"]} if self.trial.build.is_strict else {}
-        options[SERIAL] = self.trial.build.options() + Schedule().options()
+        if not self.trial.build.is_mpi:  # ranks may change a sum's last bits
+            options[SERIAL] = self.trial.build.options() + Schedule().options()
         return {role: self._run_command(options[role], inputs, role) for role in options}
 
     def command(self, inputs: list[str], schedule: Schedule) -> list[str]:

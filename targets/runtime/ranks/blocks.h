@@ -26,7 +26,7 @@ typedef struct {
     bool is_on_mesh; // then its sets are cut, and no grid is
     int axis_count;
     stn_grid_axis axes[STN_MAX_RANK];
-    const int8_t (*dimensions)[STN_MAX_RANK]; // of each parameter's axes; -1 where one is whole
+    const int (*dimensions)[STN_MAX_RANK]; // of each parameter's axes; -1 where one is whole
 } stn_kernel_layout;
 
 typedef struct stn_distribution {

@@ -12,7 +12,7 @@ stn_interval stn_block_interval(const stn_context *context, const stn_axis *axis
 
 int stn_parameter_axes(stn_context *context, int kernel, int parameter, stn_axis *axes) {
     const stn_parameter_info *info = &context->module->kernels[kernel].parameters[parameter];
-    const int8_t *dimensions = context->ranks->tables->kernels[kernel].dimensions[parameter];
+    const int *dimensions = context->ranks->tables->kernels[kernel].dimensions[parameter];
     int64_t shape[STN_MAX_RANK];
     if (stn_evaluate_shape(context, info->name, info->extents, info->rank, shape))
         return context->status;
@@ -39,24 +39,6 @@ static void stn_cut_grid(stn_context *context, const stn_kernel_layout *layout) 
            (size_t)dimensions * sizeof(stn_division));
 }
 
-int stn_decompose(stn_context *context, int kernel, int64_t topic) {
-    stn_ranks *ranks = context->ranks;
-    const stn_kernel_layout *layout = &ranks->tables->kernels[kernel];
-    stn_cut_grid(context, layout);
-    if (stn_agree(context, topic, NULL, 0) || !layout->is_on_mesh ||
-        stn_partition_sets(context, &context->module->kernels[kernel]))
-        return context->status;
-    bool is_stale = ranks->binds != context->binds;
-    if (stn_agree_on_any(context, STN_ON_TABLES, &is_stale) ||
-        (is_stale && stn_find_ghosts(context)))
-        return context->status;
-    for (int s = 0; ranks->updates != context->updates && s < context->module->space_count; s++)
-        stn_copy_local_values(context, s);
-    ranks->binds = context->binds;
-    ranks->updates = context->updates;
-    return STN_OK;
-}
-
 static int64_t stn_hash_all(int64_t digest, const int64_t *items, int64_t count) {
     for (int64_t i = 0; i < count; i++)
         digest = stn_hash(digest, items[i]);
@@ -72,15 +54,38 @@ static int64_t stn_space_digest(stn_context *context, int space) {
     return binding->digest;
 }
 
-// A digest of what all ranks must have been given alike.
-static int64_t stn_call_topic(stn_context *context, int number,
-                              const stn_host_argument *arguments) {
+// Adds what all ranks must have alike to cut the kernel's fields alike.
+static int64_t stn_hash_shapes(stn_context *context, int64_t digest, int number) {
     const stn_kernel_info *kernel = &context->module->kernels[number];
-    int64_t digest = stn_hash(0, number);
+    digest = stn_hash(digest, number);
     for (int i = 0; i < kernel->size_count; i++)
-        digest = stn_hash(digest, context->sizes[kernel->sizes[i]]);
+        if (context->size_states[kernel->sizes[i]].is_needed)
+            digest = stn_hash(digest, context->sizes[kernel->sizes[i]]);
     for (int i = 0; i < kernel->space_count; i++)
         digest = stn_hash(digest, stn_space_digest(context, kernel->spaces[i]));
+    return digest;
+}
+
+int stn_decompose(stn_context *context, int kernel, int64_t topic) {
+    stn_ranks *ranks = context->ranks;
+    const stn_kernel_layout *layout = &ranks->tables->kernels[kernel];
+    stn_cut_grid(context, layout);
+    if (stn_agree(context, stn_hash_shapes(context, topic, kernel), NULL, 0) || !layout->is_on_mesh ||
+        stn_partition_sets(context, &context->module->kernels[kernel]))
+        return context->status;
+    bool is_stale = ranks->binds != context->binds;
+    if (stn_agree_on_any(context, STN_ON_TABLES, &is_stale) ||
+        (is_stale && stn_find_ghosts(context)))
+        return context->status;
+    for (int s = 0; ranks->updates != context->updates && s < context->module->space_count; s++)
+        stn_copy_local_values(context, s);
+    ranks->binds = context->binds;
+    ranks->updates = context->updates;
+    return STN_OK;
+}
+
+static int64_t stn_hash_scalars(const stn_kernel_info *kernel, const stn_host_argument *arguments) {
+    int64_t digest = 0;
     for (int p = 0; p < kernel->parameter_count; p++) {
         const stn_parameter_info *parameter = &kernel->parameters[p];
         if (parameter->rank == 0 && parameter->intent != STN_OUT && arguments[p].data)
@@ -146,7 +151,7 @@ static int stn_take_blocks(stn_context *context, int kernel, const stn_host_argu
                            int64_t *shapes) {
     if (!stn_connect(context) || stn_describe_blocks(context, kernel, arguments) ||
         stn_prepare_kernel(context, &context->ranks->local, arguments) ||
-        stn_decompose(context, kernel, stn_call_topic(context, kernel, arguments)))
+        stn_decompose(context, kernel, stn_hash_scalars(&context->ranks->local, arguments)))
         return context->status;
     int64_t shape[STN_MAX_RANK];
     for (int p = 0; p < context->module->kernels[kernel].parameter_count; p++)

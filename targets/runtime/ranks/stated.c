@@ -57,7 +57,7 @@ static int stn_place_of(const stn_division *division, stn_interval block) {
     return place;
 }
 
-static int stn_place_ranks(stn_context *context, stn_statement *statement, const int8_t *dimensions,
+static int stn_place_ranks(stn_context *context, stn_statement *statement, const int *dimensions,
                            int rank) {
     stn_rank_grid *grid = &statement->grid;
     for (int peer = 0; peer < grid->count; peer++)
@@ -81,7 +81,7 @@ static int stn_place_ranks(stn_context *context, stn_statement *statement, const
     return STN_OK;
 }
 
-static int stn_read_blocks(stn_context *context, stn_statement *statement, const int8_t *dimensions,
+static int stn_read_blocks(stn_context *context, stn_statement *statement, const int *dimensions,
                            int rank) {
     const stn_distribution *tables = context->ranks->tables;
     int64_t places = 1;
