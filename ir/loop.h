@@ -24,6 +24,9 @@ typedef struct {
     Block body;
     LIST(Scatter) scatters;
     bool has_open_scratch; // the host cannot tell how much its one thread needs
+    // The index of a sweep by fronts. `serial` is then a run's first element, its threads, and the
+    // elements that each takes.
+    const Symbol *swept;
 } Launch;
 
 static inline const Scatter *find_scatter(const Launch *launch, const Symbol *cell) {

@@ -3,8 +3,8 @@
 #include "ir/linear.h"
 
 static bool same_mesh(const Mesh *a, const Mesh *b) {
-    bool same = a->numbering == b->numbering && a->sets.count == b->sets.count &&
-                a->relations.count == b->relations.count;
+    bool same = a->numbering == b->numbering && a->is_sliced == b->is_sliced &&
+                a->sets.count == b->sets.count && a->relations.count == b->relations.count;
     for (int i = 0; same && i < a->sets.count; i++)
         same = a->sets.items[i] == b->sets.items[i];
     for (int i = 0; same && i < a->relations.count; i++)
@@ -43,12 +43,13 @@ int mesh_axis(const Mesh *mesh, const Symbol *field) {
     return -1;
 }
 
+// Each name is its constant's, in small letters.
 static const struct {
     const char *name;
     Type type;
 } kinds[STN_TABLE_KINDS] = {
     [STN_VISITS] = {"visits", TYPE_I32},
-    [STN_STAGES] = {"levels", TYPE_I32},
+    [STN_LEVELS] = {"levels", TYPE_I32},
     [STN_FRONTS] = {"fronts", TYPE_I32},
     [STN_REACH] = {"reach", TYPE_I32},
     [STN_ORDER] = {"order", TYPE_I32},
@@ -60,11 +61,25 @@ static const struct {
     [STN_VALUES] = {"values"},
     [STN_ORIGINS] = {"origins", TYPE_I64},
     [STN_DIAGONAL] = {"diagonal"},
+    [STN_COORDINATES] = {"coordinates", TYPE_I32},
     [STN_ENTRIES] = {"entries", TYPE_I32},
-    [STN_OWNER_STARTS] = {"shares", TYPE_I64},
+    [STN_SHARES] = {"shares", TYPE_I64},
     [STN_OWNED] = {"owned", TYPE_I32},
     [STN_STRETCHES] = {"stretches", TYPE_I64},
 };
+
+// The second extent, or NULL for a vector.
+static Expr *table_width(Program *program, const Table *table, const Space *space) {
+    switch (table->kind) {
+    case STN_COLUMNS:
+    case STN_VALUES:
+    case STN_ORIGINS: return table->mesh->is_sliced ? expr_integer(program, STN_SLICE_ROWS) : NULL;
+    case STN_COORDINATES: return expr_integer(program, 2);
+    case STN_ENTRIES: return space->rank > 1 ? space->extents[1] : NULL;
+    case STN_STRETCHES: return expr_integer(program, MAX_EXTENT);
+    default: return NULL;
+    }
+}
 
 // A table's length is the inspector's business, so its first extent is only a bound.
 static Symbol *table_field(Program *program, const Table *table) {
@@ -75,14 +90,9 @@ static Symbol *table_field(Program *program, const Table *table) {
     Symbol *field = symbol_new(program, SYMBOL_VALUE, kinds[table->kind].name,
                                has_values ? space->entries->type : kinds[table->kind].type);
     field->table = table;
-    bool has_lines =
-        table->kind >= STN_COLUMNS && table->kind <= STN_ORIGINS && is_sliced(table->mesh);
-    field->rank =
-        table->kind == STN_ENTRIES ? space->rank : 1 + (has_lines || table->kind == STN_STRETCHES);
-    for (int axis = 0; axis < field->rank; axis++)
-        field->extents[axis] = expr_integer(program, MAX_EXTENT);
-    if (field->rank == 2 && table->kind != STN_STRETCHES)
-        field->extents[1] = has_lines ? expr_integer(program, STN_SLICE_ROWS) : space->extents[1];
+    field->extents[0] = expr_integer(program, MAX_EXTENT);
+    field->extents[1] = table_width(program, table, space);
+    field->rank = field->extents[1] ? 2 : 1;
     bool may_be_none =
         table->kind == STN_STRETCHES || (table->kind == STN_ENTRIES && space->optional);
     if (!has_values)

@@ -17,6 +17,7 @@ typedef struct {
 struct Mesh {
     int number; // in the program; kernels that need the same mesh share its tables
     stn_numbering numbering;
+    bool is_sliced; // see STN_STARTS
     bool has_scatter;
     Symbols sets;
     LIST(Relation) relations;
@@ -45,9 +46,9 @@ Expr *table_rows(const Table *table);
 // "columns of `A` below the diagonal"
 const char *table_text(Arena *arena, const Table *table);
 
-// Whether a packed row's entries are STN_SLICE_ROWS apart, between those of its neighbours.
-static inline bool is_sliced(const Mesh *mesh) {
-    return mesh->numbering != STN_AS_GIVEN;
+// Whether whole rows are packed just as they were bound.
+static inline bool keeps_layout(const Mesh *mesh) {
+    return mesh->numbering == STN_AS_GIVEN && !mesh->is_sliced;
 }
 
 static inline bool reads_table(const Expr *expr, stn_table_kind kind) {

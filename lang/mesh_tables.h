@@ -43,7 +43,7 @@ typedef struct {
 typedef enum {
     // Of the mesh.
     STN_VISITS, // all sets' elements, breadth first; empty where the user's order is as good
-    STN_STAGES, // for each element of the first set, by the user's number: the number of its front
+    STN_LEVELS, // for each element of the first set, by the user's number: the number of its front
     STN_FRONTS, // where each run of independent elements of the first set starts
     STN_REACH,  // for each chunk, the last that it or one before it is related to
     // Of a set.
@@ -51,19 +51,19 @@ typedef enum {
     STN_RANK,   // the inverse
     STN_CHUNKS, // where each chunk starts; all sets have equally many
     // Of a sparse relation. The variant is a filter. A row's entries stay in the user's order.
-    // As given, rows follow one another (CSR). Renumbered, each slice of rows takes as many lines
-    // as
-    // its longest has entries, and a line holds an entry of each (sliced ELL).
+    // Rows follow one another (CSR), unless the mesh is sliced. Each slice of rows then takes as
+    // many lines as its longest has entries, and a line holds an entry of each (sliced ELL).
     STN_STARTS, // of each row's entries, or each slice's lines
     STN_LENGTHS,
     STN_COLUMNS,
     STN_VALUES,
-    STN_ORIGINS,  // each entry's position in the space
-    STN_DIAGONAL, // it has no variant
+    STN_ORIGINS,     // each entry's position in the space
+    STN_DIAGONAL,    // it has no variant
+    STN_COORDINATES, // the row and the column at each position, as given (COO); no variant
     // Of a map.
     STN_ENTRIES,
-    STN_OWNER_STARTS, // for each chunk of its target, where its list starts in the next table
-    STN_OWNED,        // the rows that have an entry in that chunk, ascending
+    STN_SHARES, // for each chunk of its target, where its list starts in the next table
+    STN_OWNED,  // the rows that have an entry in that chunk, ascending
     // Of a subset. For each run of points in which all lookups move on by one: its first position,
     // its first indices, and the position that each lookup finds there, or -1.
     STN_STRETCHES,

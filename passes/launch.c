@@ -1,5 +1,6 @@
 // Lays each nest out for a GPU: the indices that become threads, and those that the host steps
 // through with a launch for each value.
+#include "ir/mesh.h"
 #include "ir/stream.h"
 #include "passes/independence.h"
 #include "passes/passes.h"
@@ -169,8 +170,28 @@ static Launch lay_out(Arena *arena, const Nest *nest, PerfectNest loops, int fir
                                                                                      : (Launch){0};
 }
 
+// A wide front has a thread for each element, and a run of narrow ones a single thread.
+static Launch by_fronts(Arena *arena, Nest *nest, const Stmt *sweep) {
+    Symbol *swept = sweep->indices.items[0];
+    Launch launch = {.swept = swept};
+    for (int i = 0; i < 3; i++)
+        PUSH(arena, launch.serial, nest->chunk[i] = chunk_bound(swept->range.to));
+    Exprs run = exprs_of(arena, launch.serial);
+    Symbol *thread = index_new("piece", expr_integer(swept->program, 0), run.items[1]);
+    swept->range.from =
+        expr_binary(OP_ADD, run.items[0], expr_binary(OP_MUL, expr_of(thread), run.items[2]));
+    swept->range.to = expr_binary(OP_ADD, swept->range.from, run.items[2]);
+    PUSH(arena, launch.parallel, thread);
+    launch.body = loop_over(swept, true, sweep->span, sweep->body);
+    nest->statements = loop_over(thread, false, sweep->span, launch.body);
+    return launch;
+}
+
 static Launch choose_launch(Arena *arena, Nest *nest) {
     PerfectNest loops = perfect_nest(arena, nest->statements);
+    const Table *division = loops.indices.count > 0 ? loops.indices.items[0]->table : NULL;
+    if (division && division->kind == STN_FRONTS && !needs_open_scratch(arena, nest->statements))
+        return by_fronts(arena, nest, loops.loops.items[0]);
     for (int first = 0; first < loops.indices.count; first++) {
         const Stmt *loop = loops.loops.items[first];
         bool starts_forall = first > 0 && !loop->ordered && loop != loops.loops.items[first - 1];
@@ -200,7 +221,12 @@ static const char *names_of(Arena *arena, Symbols symbols) {
 }
 
 static void describe_launch(Passes *passes, const Kernel *kernel, Span span, const Launch *launch) {
-    if (launch->parallel.count == 0)
+    if (launch->swept)
+        remark(
+            passes->report, kernel, span,
+            "a thread for each `%s` of a front, and a launch for each front or run of narrow ones",
+            launch->swept->name);
+    else if (launch->parallel.count == 0)
         remark(passes->report, kernel, span,
                "one thread: its iterations depend on one another, or it has none");
     else

@@ -27,11 +27,12 @@ static const Pass pipeline[] = {
     {{"precompute", "compute for each element what all its edges need", true}, pass_precompute},
     {{"transpose", "turn a scatter over a matrix's rows into sums down its columns", true},
      pass_transpose},
-    {{"pack", "run on rows and maps that inspectors have packed", true},
-     pass_pack,
-     .audience = CPU_ONLY},
-    // These three are choices of `pack`.
+    {{"pack", "run on rows and maps that inspectors have packed", true}, pass_pack},
+    // These five are choices of `pack`.
     {{"renumber", "number related elements near one another in a loop", true}, .needs = "pack"},
+    {{"slices", "pack rows in slices, entry by entry, for vectors and warps", true},
+     .needs = "pack"},
+    {{"coalesce", "run over all entries of a matrix in one loop", true}, .needs = "pack"},
     {{"owners", "share a scatter among the owners of its targets", true}, .needs = "pack"},
     {{"fronts", "run a sweep through a mesh front by front", true}, .needs = "pack"},
     {{"fuse", "evaluate stages that meet point by point in one loop", true}, pass_fuse},

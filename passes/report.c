@@ -7,6 +7,7 @@
 typedef struct {
     const Kernel *kernel;
     GString *remarks, *dump;
+    GHashTable *said; // a loop that is compiled in two versions would say all twice
     bool is_wanted;
 } Section;
 
@@ -20,7 +21,10 @@ Report *report_new(const Program *program) {
     Arena *arena = program->arena;
     Report *report = NEW(arena, Report, .arena = arena);
     EACH (kernel, program->kernels)
-        PUSH(arena, report->sections, (Section){kernel, arena_string(arena), arena_string(arena)});
+        PUSH(arena, report->sections,
+             (Section){kernel, arena_string(arena), arena_string(arena),
+                       arena_adopt(arena, g_hash_table_new(g_str_hash, g_str_equal),
+                                   (GDestroyNotify)g_hash_table_unref)});
     return report;
 }
 
@@ -37,7 +41,8 @@ static Section *section_of(Report *report, const Kernel *kernel) {
 }
 
 void remark(Report *report, const Kernel *kernel, Span span, const char *format, ...) {
-    GString *out = section_of(report, kernel)->remarks;
+    Section *section = section_of(report, kernel);
+    GString *out = arena_string(report->arena);
     g_string_append_printf(out, "  %-10s ", report->pass);
     if (span.source == kernel->span.source)
         g_string_append_printf(out, "line %d: ", span_line(span));
@@ -47,7 +52,8 @@ void remark(Report *report, const Kernel *kernel, Span span, const char *format,
     va_start(arguments, format);
     g_string_append_vprintf(out, format, arguments);
     va_end(arguments);
-    g_string_append_c(out, '\n');
+    if (!span.source || g_hash_table_add(section->said, out->str))
+        g_string_append_printf(section->remarks, "%s\n", out->str);
 }
 
 GString *report_dump(Report *report, const Kernel *kernel) {

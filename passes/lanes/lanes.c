@@ -106,7 +106,7 @@ static Block in_lanes(Laning *laning, Stmt *loop) {
     Block block = {0};
     Stmt *fresh = NULL;
     const char *how = NULL;
-    if (reads_table(range->from, STN_OWNER_STARTS)) {
+    if (reads_table(range->from, STN_SHARES)) {
         fresh = batch_terms(loop);
         laning->nest->lane_bytes = fresh ? 8 : laning->nest->lane_bytes;
         how = "across the rows of the scatter";

@@ -35,25 +35,25 @@ static Tables inputs_of(Arena *arena, const Table *table) {
     Mesh *mesh = table->mesh;
     stn_table_kind kind = table->kind;
     Tables inputs = {0};
-    if (kind == STN_STAGES || kind == STN_ORDER)
+    if (kind == STN_ORDER)
         add_table(arena, &inputs, (Table){mesh, STN_VISITS});
     if (kind == STN_FRONTS ||
         (kind == STN_ORDER && table->subject == 0 && mesh->numbering == STN_IN_STEP))
-        add_table(arena, &inputs, (Table){mesh, STN_STAGES});
+        add_table(arena, &inputs, (Table){mesh, STN_LEVELS});
     if (kind == STN_RANK)
         add_table(arena, &inputs, (Table){mesh, STN_ORDER, table->subject});
-    if (kind == STN_REACH || kind == STN_OWNER_STARTS || (kind == STN_CHUNKS && mesh->has_scatter))
+    if (kind == STN_REACH || kind == STN_SHARES || (kind == STN_CHUNKS && mesh->has_scatter))
         add_packed_relations(arena, &inputs, mesh);
-    if (kind == STN_REACH || kind == STN_OWNER_STARTS)
+    if (kind == STN_REACH || kind == STN_SHARES)
         add_table(arena, &inputs, (Table){mesh, STN_CHUNKS});
-    if (kind == STN_STARTS && (is_sliced(mesh) || table->variant & ~STN_TRANSPOSED))
+    if (kind == STN_STARTS && (!keeps_layout(mesh) || table->variant & ~STN_TRANSPOSED))
         add_table(arena, &inputs, (Table){mesh, STN_LENGTHS, table->subject, table->variant});
     if (kind >= STN_COLUMNS && kind <= STN_ORIGINS)
         add_table(arena, &inputs, (Table){mesh, STN_STARTS, table->subject, table->variant});
-    if (kind >= STN_LENGTHS && kind <= STN_ENTRIES)
+    if (kind >= STN_LENGTHS && kind <= STN_ENTRIES && kind != STN_COORDINATES)
         add_numberings(arena, &inputs, table);
     if (kind == STN_OWNED)
-        add_table(arena, &inputs, (Table){mesh, STN_OWNER_STARTS, table->subject});
+        add_table(arena, &inputs, (Table){mesh, STN_SHARES, table->subject});
     return inputs;
 }
 
@@ -71,6 +71,8 @@ static void collect_tables(Arena *arena, Tables *tables, Actions actions) {
             add_with_inputs(arena, tables, *action->results.items[0]->table);
         if (nest && nest->split && nest->split->table)
             add_with_inputs(arena, tables, *nest->split->table);
+        if (nest && nest->launch && nest->launch->swept)
+            add_with_inputs(arena, tables, *nest->launch->swept->table);
         if (nest && nest->placement)
             add_with_inputs(arena, tables, (Table){(Mesh *)nest->placement->mesh, STN_REACH});
         collect_tables(arena, tables, action->body);
@@ -81,8 +83,12 @@ static void collect_tables(Arena *arena, Tables *tables, Actions actions) {
 static const char *mesh_text(Arena *arena, const Mesh *mesh) {
     static const char *const numberings[] = {"as given", "numbered breadth first",
                                              "numbered by the fronts of its sweep"};
+    bool has_rows = false;
+    EACH (relation, mesh->relations)
+        has_rows |= !relation.space->is_map;
     GString *text = arena_string(arena);
-    g_string_printf(text, "mesh %d, %s:", mesh->number, numberings[mesh->numbering]);
+    g_string_printf(text, "mesh %d, %s%s:", mesh->number, numberings[mesh->numbering],
+                    mesh->is_sliced && has_rows ? ", in slices" : "");
     EACH (relation, mesh->relations) {
         g_string_append_printf(text, " `%s`", relation.space->name);
         if (relation.from >= 0)

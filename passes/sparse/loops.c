@@ -52,7 +52,7 @@ static Expr *by_slice(Op op, Expr *row) {
 }
 
 static Symbol *over_entries(Localiser *localiser, const PackedRow *row) {
-    bool sliced = is_sliced(localiser->mesh);
+    bool sliced = localiser->mesh->is_sliced;
     Expr *from = table_read(localiser, STN_STARTS, row->relation, row->variant,
                             sliced ? by_slice(OP_FLOOR_DIV, row->row) : row->row);
     return index_new("at", from,
@@ -83,7 +83,7 @@ static Symbol *over_packed_row(Localiser *localiser, Symbol *index, int number, 
     row.at->range.reverse = range->reverse;
     row.at->range.guard = rewrite_expr(&localiser->rewriter, range->guard);
     Expr *position = expr_of(range->position);
-    bool is_in_place = !is_sliced(localiser->mesh) && row.variant == STN_ALL;
+    bool is_in_place = keeps_layout(localiser->mesh) && row.variant == STN_ALL;
     rewriter_replace(&localiser->rewriter, expr_of(index),
                      user_number(localiser, is_transposed ? relation->from : relation->to,
                                  entry_in(localiser, STN_COLUMNS, &row)));
@@ -169,8 +169,29 @@ static Block localise_sweep(Localiser *localiser, const Node *stage) {
     Symbol *element = over_elements(localiser, loop->indices.items[0]);
     element->table = NEW(localiser->passes->arena, Table, localiser->mesh, STN_FRONTS);
     remark(localiser->passes->report, localiser->kernel, stage->span,
-           "the sweep runs front by front, with the sequential result");
+           "each `%s` depends only on the elements related to it, so the sweep runs front by front",
+           element->name);
     return loop_over(element, true, loop->span, localise_loop(localiser, loop, 1));
+}
+
+static Block localise_entries(Localiser *localiser, const Node *stage) {
+    const Stmt *loop = stage->statements.items[0];
+    const Range *row = &loop->indices.items[1]->range;
+    Program *program = localiser->passes->program;
+    Symbol *at = index_new("at", expr_integer(program, 0), expr_of(row->space->points));
+    Symbol *table =
+        inspection(localiser, STN_COORDINATES, mesh_relation(localiser->mesh, row->space), 0)
+            ->results.items[0];
+    rewriter_replace(&localiser->rewriter, expr_of(row->position), expr_of(at));
+    for (int axis = 0; axis < 2; axis++)
+        rewriter_replace(
+            &localiser->rewriter, expr_of(loop->indices.items[axis]),
+            expr_convert(
+                expr_read(table, (Expr *[]){expr_of(at), expr_integer(program, axis)}, NULL),
+                TYPE_I64));
+    remark(localiser->passes->report, localiser->kernel, stage->span,
+           "one loop runs over the entries of `%s`, by their coordinates", row->space->name);
+    return loop_over(at, false, loop->span, localise_loop(localiser, loop, 2));
 }
 
 static Block localise_stage(Localiser *localiser, const Node *stage) {
@@ -178,7 +199,12 @@ static Block localise_stage(Localiser *localiser, const Node *stage) {
     const Mesh *mesh = localiser->mesh;
     if (mesh->numbering == STN_IN_STEP && swept_set(passes->arena, stage) == mesh->sets.items[0])
         return localise_sweep(localiser, stage);
-    Space *map = pass_is_on(passes, "owners") ? scattering_map(passes->arena, stage) : NULL;
+    if (mesh->numbering == STN_AS_GIVEN && pass_is_on(passes, "coalesce") &&
+        runs_entry_by_entry(passes->arena, mesh, stage))
+        return localise_entries(localiser, stage);
+    Space *map = pass_is_on(passes, "owners") && !passes->for_device
+                     ? scattering_map(passes->arena, stage)
+                     : NULL;
     return mesh_relation(mesh, map) >= 0 ? localise_scatter(localiser, stage, map)
                                          : localise_block(localiser, stage->statements);
 }

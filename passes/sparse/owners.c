@@ -15,8 +15,8 @@ Block localise_scatter(Localiser *localiser, const Node *stage, Space *map) {
                   expr_of(inspection(localiser, STN_CHUNKS, relation->to, 0)->results.items[1]));
     Expr *next = expr_offset(expr_of(chunk), 1);
     Symbol *listed =
-        index_new("listed", table_read(localiser, STN_OWNER_STARTS, number, 0, expr_of(chunk)),
-                  table_read(localiser, STN_OWNER_STARTS, number, 0, next));
+        index_new("listed", table_read(localiser, STN_SHARES, number, 0, expr_of(chunk)),
+                  table_read(localiser, STN_SHARES, number, 0, next));
     chunk->table =
         NEW(program->arena, Table, localiser->mesh, STN_OWNED, number, .work = index->range.to);
     localiser->mesh->has_scatter = true;

@@ -106,6 +106,9 @@ static Region on_mesh(const Packing *packing, Node *node, Mesh mesh, stn_numberi
     Arena *arena = packing->passes->arena;
     Localiser localiser;
     mesh.numbering = numbering;
+    // Only renumbering brings rows of one length together. A GPU needs slices even without that.
+    mesh.is_sliced = pass_is_on(packing->passes, "slices") &&
+                     (numbering != STN_AS_GIVEN || packing->passes->for_device);
     start_localiser(&localiser, packing->passes, packing->kernel,
                     mesh_intern(packing->passes->program, &mesh), node->span);
     bool renumbers = numbering != STN_AS_GIVEN;

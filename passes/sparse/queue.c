@@ -32,7 +32,7 @@ static int hops_to(const Placing *placing, const Expr *element, int set) {
         return FAR;
     bool is_transposed = table->variant & STN_TRANSPOSED;
     const Expr *row = element->operands[0]->symbol->range.from->operands[0];
-    if (is_sliced(placing->mesh))
+    if (placing->mesh->is_sliced)
         row = expr_is_op(element->operands[1], OP_MOD) ? element->operands[1]->operands[0] : NULL;
     return row && set == (is_transposed ? relation.from : relation.to)
                ? 1 + hops_to(placing, row, is_transposed ? relation.to : relation.from)

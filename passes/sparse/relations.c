@@ -89,6 +89,29 @@ Symbol *swept_set(Arena *arena, const Node *stage) {
     return mesh.relations.count > 0 ? whole_set(index) : NULL;
 }
 
+static bool writes_at(const Stmt *write, Symbol *position) {
+    EACH (subscript, write->subscripts)
+        if (subscript == expr_of(position))
+            return true;
+    return false;
+}
+
+bool runs_entry_by_entry(Arena *arena, const Mesh *mesh, const Node *stage) {
+    const Stmt *loop = loop_over_set(stage);
+    const Range *row = loop && loop->indices.count > 1 ? &loop->indices.items[1]->range : NULL;
+    if (!row || loop->ordered || row->guard || mesh_relation(mesh, row->space) < 0 ||
+        row->line[0] != expr_of(loop->indices.items[0]) ||
+        row->space->extents[0] != loop->indices.items[0]->range.to)
+        return false;
+    Contents contents = block_contents(arena, stage->statements);
+    EACH (output, stage->outputs)
+        EACH (write, contents.stmts)
+            if (write->kind == STMT_WRITE && write->cell == output.cell &&
+                !writes_at(write, row->position) && !is_total(&contents, output.cell))
+                return false;
+    return true;
+}
+
 static int scattered_axis(const Contents *contents, const Stmt *write, const Symbol *index) {
     for (int axis = 0; axis < write->subscripts.count; axis++) {
         const Expr *element = deciding_subscript(contents, write->subscripts.items[axis]);

@@ -12,6 +12,9 @@ Mesh find_relations(const Contents *contents, Symbol *first_set);
 // sweep changes only there and one relation away; else NULL.
 Symbol *swept_set(Arena *arena, const Node *stage);
 
+// Whether a stage is a `forall` over a relation's entries that writes only at the entry, or totals.
+bool runs_entry_by_entry(Arena *arena, const Mesh *mesh, const Node *stage);
+
 // The entry of a map that decides whose element a write goes to, or NULL.
 Expr *scattered_through(const Contents *contents, const Stmt *write, const Symbol *index);
 // The one map through which a `forall` over a set accumulates, if all else that it writes is the

@@ -169,12 +169,23 @@ static void store_pairs(Lanes *lanes, const Stmt *first, const Stmt *second) {
     forget_reads_of(lanes->writer, first->cell);
 }
 
+static void prefetch_entries(Lanes *lanes, const Symbol *at, Block body) {
+    Contents contents = block_contents(lanes->writer->arena, body);
+    EACH (read, contents.exprs)
+        if ((reads_table(read, STN_COLUMNS) || reads_table(read, STN_VALUES)) &&
+            expr_symbol(read->operands[0]) == at && read->count == 2 &&
+            read->operands[1] == expr_of(lanes->index))
+            line(lanes->writer, "STN_PREFETCH_ENTRIES(%s);",
+                 first_address(lanes, read->symbol, read->operands));
+}
+
 static void print_inner_loop(Lanes *lanes, const Stmt *loop, int level) {
     if (level == loop->indices.count) {
         print_in_lanes(lanes, loop->body);
         return;
     }
     OpenLoop open = open_loop(lanes->writer, loop, level);
+    prefetch_entries(lanes, loop->indices.items[level], loop->body);
     print_inner_loop(lanes, loop, level + 1);
     close_loop(lanes->writer, open);
 }

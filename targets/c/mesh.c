@@ -14,13 +14,14 @@ void define_meshes(Writer *writer, const Program *program) {
             relations = text(writer, "%s{%d, %d, %d, %d}, ", relations, relation.space->index,
                              relation.space->rank, relation.from, relation.to);
         line(writer,
-             "STN_LOCAL static const stn_mesh stn_mesh_%d = {%d, %s, %d, %d, %d, {%s}, {%s}};",
-             mesh->number, mesh->number, numberings[mesh->numbering], mesh->has_scatter,
-             mesh->sets.count, mesh->relations.count, sets, relations);
+             "STN_LOCAL static const stn_mesh stn_mesh_%d = {%d, %s, %d, %d, %d, %d, {%s}, {%s}};",
+             mesh->number, mesh->number, numberings[mesh->numbering],
+             mesh->is_sliced ? STN_SLICE_ROWS : 1, mesh->has_scatter, mesh->sets.count,
+             mesh->relations.count, sets, relations);
     }
 }
 
-static const char *inspector_of(Writer *writer, const Mesh *mesh) {
+const char *inspector_of(Writer *writer, const Mesh *mesh) {
     return text(writer, "(stn_inspector){context, &stn_mesh_%d, sizes}", mesh->number);
 }
 
@@ -46,9 +47,10 @@ static const char *define_lookups(Writer *writer, const Table *table) {
 void print_inspection(Writer *writer, const Action *action) {
     const char *field = name_of(action->results.items[0]);
     const Table *table = action->results.items[0]->table;
+    g_autofree char *kind = g_ascii_strup(action->results.items[0]->name, -1);
     const char *lookups = define_lookups(writer, table);
-    try_call(writer, "stn_inspect(%s, (stn_request){%d, %d, %d, %d, %s}, &%s)",
-             inspector_of(writer, table->mesh), (int)table->kind, table->subject, table->variant,
+    try_call(writer, "stn_inspect(%s, (stn_request){STN_%s, %d, %d, %d, %s}, &%s)",
+             inspector_of(writer, table->mesh), kind, table->subject, table->variant,
              table->lookups.count, lookups, field);
     line(writer, "%s = %s.shape[0] - 1;", name_of(action->results.items[1]), field);
 }

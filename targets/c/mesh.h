@@ -5,6 +5,8 @@
 #include "targets/c/writer.h"
 
 void define_meshes(Writer *writer, const Program *program);
+// The stn_inspector of a mesh in the running call.
+const char *inspector_of(Writer *writer, const Mesh *mesh);
 void print_inspection(Writer *writer, const Action *action);
 
 // The call that runs the nest `nest`, or NULL if it needs nothing of a mesh.

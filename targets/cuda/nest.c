@@ -1,7 +1,9 @@
 #include "targets/cuda/nest.h"
 
+#include "ir/mesh.h"
 #include "targets/c/captures.h"
 #include "targets/c/failure.h"
+#include "targets/c/mesh.h"
 #include "targets/c/nest.h"
 #include "targets/c/results.h"
 #include "targets/c/scalars.h"
@@ -225,6 +227,23 @@ static void print_serial_loops(const Printing *printing, const char *kernel, int
     close_scope(printing->host, mark);
 }
 
+static void print_fronts(const Printing *printing, const char *kernel) {
+    Writer *host = printing->host;
+    const Symbol *swept = printing->launch->swept;
+    const char *const run[] = {"run.from", "run.is_one_front ? run.to - run.from : 1",
+                               "run.is_one_front ? 1 : run.to - run.from"};
+    line(host, "stn_fronts fronts;");
+    try_call(host, "stn_find_fronts(%s, %d, &fronts)", inspector_of(host, swept->table->mesh),
+             swept->range.reverse);
+    int mark = open_scope(host, "for (int64_t front = 0; front < fronts.count;) ");
+    line(host, "const stn_front_run run = stn_next_run(&fronts, &front, fronts.count, "
+               "STN_LAUNCHED_FRONT);");
+    for (size_t i = 0; i < G_N_ELEMENTS(run); i++)
+        line(host, "const int64_t %s = %s;", name_of(printing->launch->serial.items[i]), run[i]);
+    print_one_launch(printing, kernel);
+    close_scope(host, mark);
+}
+
 void print_launch(Writer *host, const Action *action) {
     const Nest *nest = action->nest;
     if (!nest->launch) {
@@ -239,7 +258,10 @@ void print_launch(Writer *host, const Action *action) {
     int mark = open_scope(host, "%s", "");
     list_arguments(&printing);
     line(host, "stn_count_pass(context, %s, %d);", nest_points(host, nest), nest->bytes);
-    print_serial_loops(&printing, define_kernel(&printing), 0);
+    if (nest->launch->swept)
+        print_fronts(&printing, define_kernel(&printing));
+    else
+        print_serial_loops(&printing, define_kernel(&printing), 0);
     for (int i = 0; i < printing.scalars.count; i++)
         take_result(host, printing.scalars.items[i], printing.scalar_slot + i);
     close_scope(host, mark);

@@ -93,8 +93,9 @@ typedef struct {
 typedef struct stn_memo {
     stn_memo_key key;
     stn_field table;
-    void *memory;    // that it owns, or NULL
-    uint64_t spaces; // that it was made from; see stn_space_bit
+    void *memory;        // that it owns, or NULL
+    stn_allocation copy; // on a GPU
+    uint64_t spaces;     // that it was made from; see stn_space_bit
     bool holds_values, is_stale;
     struct stn_memo *next;
 } stn_memo;

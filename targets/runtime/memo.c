@@ -1,12 +1,14 @@
 // The inspectors' tables, which last until a space that they were made from changes.
-#include "targets/runtime/context.h"
+#include "targets/runtime/processor.h"
 
 #include <stdlib.h>
 
 void stn_free_memos(stn_context *context, bool all) {
-    for (stn_memo **link = &context->memos, *memo; (memo = *link);) {
+    for (stn_memo **link = &context->memos, *memo; (memo = *link) != NULL;) {
         if (all || memo->is_stale) {
             *link = memo->next;
+            if (memo->copy.data)
+                stn_processor_of(context)->free_block(&memo->copy);
             free(memo->memory);
             free(memo);
         } else {

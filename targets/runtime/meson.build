@@ -16,6 +16,8 @@ shared_headers = files(
   'nest.h',
   'generated.h',
   'axes.h',
+  'team.h',
+  'mesh/mesh.h',
 )
 shared_sources = files(
   'message.c',
@@ -39,17 +41,23 @@ shared_sources = files(
   'journal.c',
   'require.c',
   'nest.c',
+  'mesh/inspect.c',
+  'mesh/graph.c',
+  'mesh/order.c',
+  'mesh/levels.c',
+  'mesh/pack.c',
+  'mesh/chunks.c',
+  'mesh/stretches.c',
 )
 
 cpu_headers = files(
-  'team.h',
   'chain.h',
   'walker.h',
   'vector.h',
   'vector_gather.h',
   'vector_integers.h',
   'vector_math.h',
-  'mesh/mesh.h',
+  'mesh/executors.h',
 )
 cpu_sources = files(
   'wavefront.c',
@@ -62,13 +70,6 @@ cpu_sources = files(
   'tile_task.c',
   'tile.c',
   'tile_walk.c',
-  'mesh/inspect.c',
-  'mesh/graph.c',
-  'mesh/order.c',
-  'mesh/levels.c',
-  'mesh/pack.c',
-  'mesh/chunks.c',
-  'mesh/stretches.c',
   'mesh/fronts.c',
   'mesh/queue.c',
   'mesh/together.c',

@@ -38,6 +38,10 @@ STN_INLINE bool stn_are_consecutive(const int32_t *indices) {
 #endif
 }
 
+// The gathers keep the processor from running far enough ahead in a slice's tables by itself.
+#define STN_PREFETCH_ENTRIES(entry)                                                                \
+    __builtin_prefetch((const void *)((uintptr_t)(entry) + 768 * sizeof *(entry)))
+
 // The first (0) or second (1) of two doubles that lie side by side. Gathering the other as well
 // then costs one more instruction.
 #define STN_PAIR_AT(number, count, address) _mm_loadu_pd(STN_AT(number, count, address))

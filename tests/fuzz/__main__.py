@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 from .campaign import Campaign
@@ -51,9 +52,9 @@ def main() -> int:
     campaign = Campaign(
         compiler, arguments.seed, numbers, arguments.batch, families, arguments.target
     )
-    start, time_tiled, symptoms = time.monotonic(), 0, []
+    start, schedules, symptoms = time.monotonic(), Counter[str](), []
     for outcome in campaign.run(arguments.jobs):
-        time_tiled += outcome.time_tiled
+        schedules += outcome.schedules
         if not (fault := outcome.fault):
             continue
         first, last = outcome.numbers[0], outcome.numbers[-1]
@@ -63,9 +64,10 @@ def main() -> int:
             folder = arguments.faults.resolve() / f"{arguments.seed}-{first}"
             print(save_fault(campaign.shrink(fault, arguments.shrink_seconds), folder), flush=True)
         symptoms.append(fault.symptom)
+    covered = ", ".join(f"{count} {name}" for name, count in schedules.most_common())
     print(
         f"{len(numbers)} programs in {time.monotonic() - start:.0f} s; "
-        f"{time_tiled} tiled in time; {len(symptoms)} batches failed"
+        f"{covered or 'none with a special schedule'}; {len(symptoms)} batches failed"
     )
     return 1 if symptoms else 0
 

@@ -1,12 +1,13 @@
 """Cuts a range of programs into batches, and tries each."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
-from .check import Fault, count_time_tiled, find_fault
+from .check import Fault, count_schedules, find_fault
 from .compiler import Compiler
 from .dice import Dice
 from .generator import generate
@@ -20,7 +21,7 @@ DEFAULT_FP_PERIOD = 4
 @dataclass(frozen=True)
 class Outcome:
     numbers: range
-    time_tiled: int
+    schedules: Counter[str]
     fault: Fault | None
 
 
@@ -57,4 +58,4 @@ class Campaign:
         if numbers.start // self.batch_size % DEFAULT_FP_PERIOD == 0:
             trials.append(draw_trial(dice, programs, passes, self.target, is_strict=False))
         fault = find_fault(self.compiler, *trials)
-        return Outcome(numbers, count_time_tiled(self.compiler, trials[0]), fault)
+        return Outcome(numbers, count_schedules(self.compiler, trials[0]), fault)

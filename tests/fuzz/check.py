@@ -3,6 +3,7 @@
 import re
 import subprocess
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -18,6 +19,22 @@ from .workspace import ACTUAL, EXPECTED, SOURCE, Workspace
 
 MISMATCH = "results differ"
 WARNING = "warning"
+
+# What `stnc explain` says of each, so that a run can show what it has covered.
+SCHEDULES = {
+    "tiled in time": ": tiled in time",
+    "renumbered": "numbered breadth first",
+    "sliced": "in slices",
+    "coalesced": "by their coordinates",
+    "transposed": "becomes a sum down each column",
+    "in stretches": "runs as stretches",
+    "scattered by owners": "computes the rows of",
+    "swept by fronts": "front by front",
+    "tiled on a mesh": "joins the loop's tiles",
+    "with vectors across rows": "across the rows of each slice",
+    "with vectors across edges": "across the rows of the scatter",
+    "with vectors along an axis": "vectors run along",
+}
 
 
 @dataclass(frozen=True)
@@ -40,13 +57,14 @@ def find_fault(compiler: Compiler, *trials: Trial) -> Fault | None:
     return warning
 
 
-def count_time_tiled(compiler: Compiler, trial: Trial) -> int:
-    """The number of programs that have a loop which is tiled in time."""
+def count_schedules(compiler: Compiler, trial: Trial) -> Counter[str]:
+    """For each of SCHEDULES, the number of programs that get it."""
     with _workspace(trial) as workspace:
         arguments = ["explain", SOURCE, *trial.build.pass_options()]
         sections = compiler.run(arguments, workspace.folder).stdout.split("\n\n")
     heading = f"kernel {KERNEL.removesuffix('@')}"
-    return sum(text.startswith(heading) and ": tiled in time" in text for text in sections)
+    kernels = [text for text in sections if text.startswith(heading)]
+    return Counter(name for name, remark in SCHEDULES.items() for text in kernels if remark in text)
 
 
 def describe_difference(expected: Array, actual: Array, slack: Array | None = None) -> str | None:

@@ -8,6 +8,7 @@ enum {
     STN_WARP = 32,
     STN_BLOCK_THREADS = 256,
     STN_MAX_BLOCKS = 8192, // fill any GPU, and are few enough for any axis of a grid
+    STN_LAUNCHED_FRONT = 4, // one thread gets through fewer rows in the time that a launch takes
 };
 
 struct stn_launch {

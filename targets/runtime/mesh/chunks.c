@@ -26,9 +26,10 @@ static stn_packed stn_packed_rows(const stn_inspector *inspector, int relation) 
         rows.from,
         rows.to,
         stn_set_size(inspector, rows.from),
-        rows.start ? stn_slice_rows(inspector) : rows.width,
-        rows.start ? stn_items(inspector, STN_STARTS, relation, STN_ALL) : NULL,
-        stn_items(inspector, rows.start ? STN_COLUMNS : STN_ENTRIES, relation, STN_ALL)};
+        rows.start ? inspector->mesh->slice_rows : rows.width,
+        rows.start ? (const int64_t *)stn_items(inspector, STN_STARTS, relation, STN_ALL) : NULL,
+        (const int32_t *)stn_items(inspector, rows.start ? STN_COLUMNS : STN_ENTRIES, relation,
+                                   STN_ALL)};
 }
 
 // Where the entries before this row end. Within a slice, that is the slice's end.
@@ -77,7 +78,7 @@ void stn_inspect_chunks(const stn_inspector *inspector, const stn_request *reque
     int64_t count = stn_chunk_count(inspector);
     int64_t elements = stn_set_size(inspector, request->subject);
     int64_t size = (elements / count / STN_SLICE_ROWS + 1) * STN_SLICE_ROWS; // no slice is cut
-    int32_t *starts = stn_make_table(inspector, table, STN_I32, count + 1, 0);
+    int32_t *starts = (int32_t *)stn_make_table(inspector, table, STN_I32, count + 1, 0);
     for (int64_t chunk = 0; starts && chunk <= count; chunk++)
         starts[chunk] = (int32_t)stn_min(chunk * size, elements);
 }
@@ -112,7 +113,7 @@ void stn_inspect_reach(const stn_inspector *inspector, const stn_request *reques
                        stn_field *table) {
     (void)request;
     int64_t count = stn_chunks_of(inspector, 0).count;
-    int32_t *reach = stn_make_table(inspector, table, STN_I32, count, 0);
+    int32_t *reach = (int32_t *)stn_make_table(inspector, table, STN_I32, count, 0);
     for (int relation = 0; reach && relation < inspector->mesh->relation_count; relation++)
         stn_extend_reach(inspector, relation, reach);
     for (int64_t chunk = 1; reach && chunk < count; chunk++)
@@ -141,10 +142,10 @@ static void stn_deal_rows(const stn_inspector *inspector, int relation, int64_t 
     free(rows_seen);
 }
 
-void stn_inspect_owner_starts(const stn_inspector *inspector, const stn_request *request,
-                              stn_field *table) {
+void stn_inspect_shares(const stn_inspector *inspector, const stn_request *request,
+                        stn_field *table) {
     int64_t count = stn_chunks_of(inspector, 0).count;
-    int64_t *starts = stn_make_table(inspector, table, STN_I64, count + 1, 0);
+    int64_t *starts = (int64_t *)stn_make_table(inspector, table, STN_I64, count + 1, 0);
     if (!starts)
         return;
     stn_deal_rows(inspector, request->subject, starts + 1, NULL);
@@ -155,8 +156,9 @@ void stn_inspect_owner_starts(const stn_inspector *inspector, const stn_request 
 void stn_inspect_owned(const stn_inspector *inspector, const stn_request *request,
                        stn_field *table) {
     int64_t count = stn_chunks_of(inspector, 0).count;
-    const int64_t *starts = stn_items(inspector, STN_OWNER_STARTS, request->subject, 0);
-    int32_t *owned = starts ? stn_make_table(inspector, table, STN_I32, starts[count], 0) : NULL;
+    const int64_t *starts = (const int64_t *)stn_items(inspector, STN_SHARES, request->subject, 0);
+    int32_t *owned =
+        starts ? (int32_t *)stn_make_table(inspector, table, STN_I32, starts[count], 0) : NULL;
     int64_t *ends = owned ? STN_NEW_TABLE(inspector->context, count, int64_t) : NULL;
     if (!ends)
         return;

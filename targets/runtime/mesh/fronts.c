@@ -1,6 +1,6 @@
 // A sweep, front by front. Threads share a wide front, and one thread takes a run of narrow ones as
 // a single task. Each thread says how far it has come, and waits only for those that worked before.
-#include "targets/runtime/mesh/mesh.h"
+#include "targets/runtime/mesh/executors.h"
 
 enum {
     STN_FRONT_SHARE_COST = 1200,         // operations that repay a wait for another core
@@ -11,38 +11,21 @@ typedef struct {
     stn_context *context;
     const stn_nest *nest;
     const void *const *captured;
-    const int32_t *starts;
-    int64_t count;
-    bool is_reverse;
+    stn_fronts fronts;
     int64_t least_share; // elements
     stn_mark marks[STN_MAX_TEAM];
 } stn_sweep;
 
-// The elements of the fronts from..to, counted in the sweep's direction.
-static stn_size_range stn_front_elements(const stn_sweep *sweep, int64_t from, int64_t to) {
-    return sweep->is_reverse ? (stn_size_range){sweep->starts[sweep->count - to],
-                                                sweep->starts[sweep->count - from]}
-                             : (stn_size_range){sweep->starts[from], sweep->starts[to]};
-}
-
-static int64_t stn_front_width(const stn_sweep *sweep, int64_t front) {
-    stn_size_range elements = stn_front_elements(sweep, front, front + 1);
-    return elements.high - elements.low;
-}
-
 static int stn_front_workers(const stn_sweep *sweep, int64_t front, int threads) {
-    return (int)stn_max(1, stn_min(threads, stn_front_width(sweep, front) / sweep->least_share));
+    return (int)stn_max(
+        1, stn_min(threads, stn_front_width(&sweep->fronts, front) / sweep->least_share));
 }
 
-// Narrow fronts that follow one another are one call of the body, which then takes them in order.
 static int stn_run_alone(const stn_sweep *sweep, int64_t first, int64_t last) {
     int status = STN_OK;
-    for (int64_t end = first; first < last && status == STN_OK; first = end) {
-        bool is_wide = stn_front_width(sweep, end++) >= STN_WIDE_FRONT;
-        while (!is_wide && end < last && stn_front_width(sweep, end) < STN_WIDE_FRONT)
-            end++;
-        stn_size_range elements = stn_front_elements(sweep, first, end);
-        const int64_t chunk[] = {elements.low, elements.high, end == first + 1};
+    while (first < last && status == STN_OK) {
+        stn_front_run run = stn_next_run(&sweep->fronts, &first, last, STN_WIDE_FRONT);
+        const int64_t chunk[] = {run.from, run.to, run.is_one_front};
         status = sweep->nest->body(sweep->context, sweep->captured, 0, chunk, NULL);
     }
     return status;
@@ -55,7 +38,7 @@ static int64_t stn_share_start(stn_size_range front, int worker, int workers) {
 }
 
 static int stn_run_share(const stn_sweep *sweep, int64_t front, int thread, int workers) {
-    stn_size_range elements = stn_front_elements(sweep, front, front + 1);
+    stn_size_range elements = stn_front_elements(&sweep->fronts, front, front + 1);
     const int64_t chunk[] = {stn_share_start(elements, thread, workers),
                              stn_share_start(elements, thread + 1, workers), true};
     return sweep->nest->body(sweep->context, sweep->captured, thread, chunk, NULL);
@@ -65,9 +48,10 @@ static int stn_run_share(const stn_sweep *sweep, int64_t front, int thread, int 
 static int stn_sweep_as(stn_sweep *sweep, int thread, int threads) {
     int status = STN_OK;
     int earlier_workers = 0;
-    for (int64_t first = 0, end = 0; first < sweep->count; first = end) {
+    for (int64_t first = 0, end = 0; first < sweep->fronts.count; first = end) {
         int workers = stn_front_workers(sweep, end++, threads);
-        while (workers == 1 && end < sweep->count && stn_front_workers(sweep, end, threads) == 1)
+        while (workers == 1 && end < sweep->fronts.count &&
+               stn_front_workers(sweep, end, threads) == 1)
             end++;
         for (int other = 0; thread < workers && other < earlier_workers; other++)
             stn_await(&sweep->marks[other], first);
@@ -85,24 +69,19 @@ static int stn_sweep_as(stn_sweep *sweep, int thread, int threads) {
 int stn_run_fronts(stn_inspector inspector, const stn_nest *nest, const void *const *captured,
                    bool is_reverse) {
     stn_context *context = inspector.context;
-    const stn_field *starts = stn_table(&inspector, (stn_request){STN_FRONTS, 0, 0, 0, NULL});
-    if (!starts)
+    stn_fronts fronts;
+    if (stn_find_fronts(inspector, is_reverse, &fronts))
         return context->status;
     stn_count_pass(context, nest->points, nest->bytes);
     bool is_forced =
         stn_context_schedule(context)->width > 0; // so that small meshes reach all of this
-    stn_sweep sweep = {context,
-                       nest,
-                       captured,
-                       starts->data,
-                       starts->shape[0] - 1,
-                       is_reverse,
-                       is_forced ? 1 : STN_FRONT_SHARE_COST / nest->cost + 1,
-                       {{0}}};
+    stn_sweep sweep = {
+        context, nest, captured, fronts, is_forced ? 1 : STN_FRONT_SHARE_COST / nest->cost + 1,
+        {{0}}};
     int threads = (int)stn_min(stn_min(stn_threads(context), STN_MAX_TEAM),
                                nest->counts[0] / (is_forced ? 1 : 64 * sweep.least_share));
     if (threads <= 1)
-        return stn_run_alone(&sweep, 0, sweep.count);
+        return stn_run_alone(&sweep, 0, fronts.count);
     int status = STN_OK;
     STN_PRAGMA(omp parallel num_threads(threads) reduction(max : status))
     status = stn_sweep_as(&sweep, stn_thread_number(), stn_team_size());

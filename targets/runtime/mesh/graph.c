@@ -12,8 +12,9 @@ stn_rows stn_rows_of(const stn_inspector *inspector, int relation, bool is_trans
                           0,         space->column_row, space->column_position};
     if (space->start)
         return (stn_rows){about->from, about->to, space->start, 0, space->column, NULL};
-    return (stn_rows){about->from,        about->to, NULL, space->values.stride[0],
-                      space->values.data, NULL};
+    return (stn_rows){
+        about->from, about->to, NULL, space->values.stride[0], (const int64_t *)space->values.data,
+        NULL};
 }
 
 void stn_number_nodes(const stn_inspector *inspector, stn_graph *graph) {

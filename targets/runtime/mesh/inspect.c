@@ -1,28 +1,30 @@
 // Finds a table among the context's, or has its inspector make it.
 #include "targets/runtime/mesh/mesh.h"
+#include "targets/runtime/processor.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static stn_inspect_function *const stn_inspectors[STN_TABLE_KINDS] = {
-    [STN_VISITS] = stn_inspect_visits,
-    [STN_STAGES] = stn_inspect_stages,
-    [STN_FRONTS] = stn_inspect_fronts,
-    [STN_REACH] = stn_inspect_reach,
-    [STN_ORDER] = stn_inspect_order,
-    [STN_RANK] = stn_inspect_rank,
-    [STN_CHUNKS] = stn_inspect_chunks,
-    [STN_STARTS] = stn_inspect_starts,
-    [STN_LENGTHS] = stn_inspect_lengths,
-    [STN_COLUMNS] = stn_inspect_rows,
-    [STN_VALUES] = stn_inspect_rows,
-    [STN_ORIGINS] = stn_inspect_rows,
-    [STN_DIAGONAL] = stn_inspect_diagonal,
-    [STN_ENTRIES] = stn_inspect_entries,
-    [STN_OWNER_STARTS] = stn_inspect_owner_starts,
-    [STN_OWNED] = stn_inspect_owned,
-    [STN_STRETCHES] = stn_inspect_stretches,
-};
+static stn_inspect_function *stn_inspector_for(stn_table_kind kind) {
+    switch (kind) {
+    case STN_VISITS: return stn_inspect_visits;
+    case STN_LEVELS: return stn_inspect_levels;
+    case STN_FRONTS: return stn_inspect_fronts;
+    case STN_REACH: return stn_inspect_reach;
+    case STN_ORDER: return stn_inspect_order;
+    case STN_RANK: return stn_inspect_rank;
+    case STN_CHUNKS: return stn_inspect_chunks;
+    case STN_STARTS: return stn_inspect_starts;
+    case STN_LENGTHS: return stn_inspect_lengths;
+    case STN_DIAGONAL: return stn_inspect_diagonal;
+    case STN_COORDINATES: return stn_inspect_coordinates;
+    case STN_ENTRIES: return stn_inspect_entries;
+    case STN_SHARES: return stn_inspect_shares;
+    case STN_OWNED: return stn_inspect_owned;
+    case STN_STRETCHES: return stn_inspect_stretches;
+    default: return stn_inspect_rows;
+    }
+}
 
 // A set that no binding fixes may have another size in each call.
 static stn_memo_key stn_key_of(const stn_inspector *inspector, stn_request request) {
@@ -33,12 +35,15 @@ static stn_memo_key stn_key_of(const stn_inspector *inspector, stn_request reque
     return key;
 }
 
+// Each table lies in its memo.
+static stn_memo *stn_memo_of(const stn_field *table) {
+    return (stn_memo *)((char *)table - offsetof(stn_memo, table));
+}
+
 void *stn_make_table(const stn_inspector *inspector, stn_field *table, stn_type type, int64_t count,
                      int64_t width) {
     *table = (stn_field){NULL,    NULL, type, width ? 2 : 1, {count, width}, {width ? width : 1, 1},
                          STN_HOST};
-    // An inspector is always given the table of its memo.
-    stn_memo *memo = (stn_memo *)((char *)table - offsetof(stn_memo, table));
     stn_allocation memory;
     int64_t bytes =
         stn_times_extent(stn_times_extent(count + 1, table->stride[0]), stn_type_bytes(type));
@@ -47,7 +52,7 @@ void *stn_make_table(const stn_inspector *inspector, stn_field *table, stn_type 
                  "there is not enough memory for a table of %lld items", (long long)count);
         return NULL;
     }
-    memo->memory = memory.base;
+    stn_memo_of(table)->memory = memory.base;
     return table->data = memory.data;
 }
 
@@ -79,11 +84,11 @@ static STN_COLD const stn_field *stn_run_inspector(const stn_inspector *inspecto
     if (!memo)
         return NULL;
     stn_drop_other_sizes(context, &key);
-    *memo = (stn_memo){
-        .key = key, .holds_values = request->kind == STN_VALUES || request->kind == STN_DIAGONAL};
+    memo->key = key;
+    memo->holds_values = request->kind == STN_VALUES || request->kind == STN_DIAGONAL;
     for (int relation = 0; relation < inspector->mesh->relation_count; relation++)
         memo->spaces |= stn_space_bit(inspector->mesh->relations[relation].space);
-    stn_inspectors[request->kind](inspector, request, &memo->table);
+    stn_inspector_for(request->kind)(inspector, request, &memo->table);
     if (context->status != STN_OK) {
         free(memo->memory);
         free(memo);
@@ -109,9 +114,30 @@ const void *stn_items(const stn_inspector *inspector, stn_table_kind kind, int s
     return table ? table->data : NULL;
 }
 
+// Points `table` at the copy on a GPU, which is made when it is first needed.
+static void stn_use_copy(stn_context *context, stn_memo *memo, stn_field *table) {
+    static const int64_t *const as_given[STN_MAX_RANK] = {NULL};
+    const stn_processor *processor = stn_processor_of(context);
+    int64_t bytes = table->shape[0] * table->stride[0] * stn_type_bytes(table->type);
+    bool is_new = !memo->copy.data;
+    if (is_new && !processor->allocate_block(&memo->copy, bytes + 1)) {
+        stn_fail(context, STN_ERROR_MEMORY,
+                 "there is not enough memory on the GPU for a table of %lld bytes",
+                 (long long)bytes);
+        return;
+    }
+    table->data = memo->copy.data;
+    table->memory = processor->memory;
+    if (is_new && bytes > 0)
+        stn_transfer(context, STN_FETCH, table, &memo->table, as_given);
+    memo->is_stale |= context->status != STN_OK;
+}
+
 int stn_inspect(stn_inspector inspector, stn_request request, stn_field *table) {
     const stn_field *found = stn_table(&inspector, request);
     if (found)
         *table = *found;
+    if (found && stn_processor_of(inspector.context)->memory != STN_HOST)
+        stn_use_copy(inspector.context, stn_memo_of(found), table);
     return inspector.context->status;
 }

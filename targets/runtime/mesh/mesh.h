@@ -1,4 +1,4 @@
-// Inspectors and executors for maps and sparse spaces; see ir/mesh.h.
+// Inspectors for maps and sparse spaces; see ir/mesh.h.
 //
 // An inspector makes one table from the bindings and from other inspectors' tables. It runs when
 // its table is first asked for, and the context keeps the result until the next bind.
@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     int number; // in the module
     stn_numbering numbering;
+    int slice_rows; // 1 unless it is sliced
     bool has_scatter;
     int set_count, relation_count;
     int sets[STN_MAX_MESH_SETS]; // indices of sizes
@@ -57,21 +58,16 @@ typedef void stn_inspect_function(const stn_inspector *inspector, const stn_requ
 
 STN_INTERNAL stn_inspect_function stn_inspect_visits, stn_inspect_order,
     stn_inspect_rank;                                                     // order.c
-STN_INTERNAL stn_inspect_function stn_inspect_stages, stn_inspect_fronts; // levels.c
+STN_INTERNAL stn_inspect_function stn_inspect_levels, stn_inspect_fronts; // levels.c
 STN_INTERNAL stn_inspect_function stn_inspect_lengths, stn_inspect_starts, stn_inspect_rows,
-    stn_inspect_diagonal,
+    stn_inspect_diagonal, stn_inspect_coordinates,
     stn_inspect_entries; // pack.c
-STN_INTERNAL stn_inspect_function stn_inspect_chunks, stn_inspect_reach, stn_inspect_owner_starts,
+STN_INTERNAL stn_inspect_function stn_inspect_chunks, stn_inspect_reach, stn_inspect_shares,
     stn_inspect_owned;                                   // chunks.c
 STN_INTERNAL stn_inspect_function stn_inspect_stretches; // stretches.c
 
 static inline int64_t stn_set_size(const stn_inspector *inspector, int set) {
     return inspector->sizes[inspector->mesh->sets[set]];
-}
-
-// The rows whose entries lie between one another in the packed tables.
-static inline int stn_slice_rows(const stn_inspector *inspector) {
-    return inspector->mesh->numbering == STN_AS_GIVEN ? 1 : STN_SLICE_ROWS;
 }
 
 // The threads for an inspector's loop over so many items.
@@ -113,61 +109,36 @@ STN_INTERNAL void stn_free_graph(stn_graph *graph);
 STN_INTERNAL int stn_sort_by_key(stn_context *context, int32_t *items, int64_t count,
                                  const int32_t *keys, int64_t range);
 
-// fronts.c
+// levels.c
 
-// Runs a sweep over the mesh's first set, whose numbering keeps the sweep's dependences.
-STN_INTERNAL int stn_run_fronts(stn_inspector inspector, const stn_nest *nest,
-                                const void *const *captured, bool is_reverse);
-
-// queue.c
-
-// A nest as it lies on a mesh.
+// Fronts are counted in the sweep's direction.
 typedef struct {
-    int set;           // whose chunks it runs over, or -1 if it runs over their numbers
-    int reads, writes; // how many relations away from its own chunk
-    int capture_count;
-    const int *capture_bytes; // 0 for a pointer that stays valid
-} stn_placement;
+    const int32_t *starts;
+    int64_t count;
+    bool is_reverse;
+} stn_fronts;
 
-// Nests that wait to be run together. All zeros is the empty queue.
+// The elements of one front, or of several narrow ones, which must then be taken in order.
 typedef struct {
-    stn_inspector inspector;
-    int count;
-    int64_t window; // the chunks that lie between the first nest and the last
-    int64_t bytes;  // of all that they read and write
-} stn_queue;
+    int64_t from, to;
+    bool is_one_front;
+} stn_front_run;
 
-// It runs at once if it has totals, or the queue is full.
-STN_INTERNAL int stn_enqueue(stn_queue *queue, stn_inspector inspector, const stn_nest *nest,
-                             const stn_placement *placement, const void *const *captured,
-                             stn_scalar *scalars);
-STN_INTERNAL int stn_flush(stn_queue *queue);
-// Before a field is made writable, which may copy it.
-STN_INTERNAL int stn_flush_if_shared(stn_queue *queue, const stn_field *field);
-
-// together.c
-
-enum { STN_MAX_QUEUED = 32 };
-
-// A nest with its own copy of what it captured.
-typedef struct {
-    stn_nest nest;
-    stn_placement placement;
-    const int32_t *starts; // of its chunks, or NULL if it takes their numbers
-    int hops;              // by which it trails the nest before
-    const void *captured[STN_MAX_QUEUED_CAPTURES];
-    stn_field values[STN_MAX_QUEUED_CAPTURES];
-} stn_queued;
-
-// The last chunk of the nest before that must be done.
-static inline int64_t stn_last_needed(const int32_t *reach, int hops, int64_t chunk) {
-    for (int hop = 0; hop < hops; hop++)
-        chunk = reach[chunk];
-    return chunk;
+static inline stn_size_range stn_front_elements(const stn_fronts *fronts, int64_t from,
+                                                int64_t to) {
+    return fronts->is_reverse ? (stn_size_range){fronts->starts[fronts->count - to],
+                                                 fronts->starts[fronts->count - from]}
+                              : (stn_size_range){fronts->starts[from], fronts->starts[to]};
 }
 
-// `scalars` receives the totals of the last nest.
-STN_INTERNAL int stn_run_together(const stn_queue *queue, const stn_queued *nests,
-                                  stn_scalar *scalars);
+static inline int64_t stn_front_width(const stn_fronts *fronts, int64_t front) {
+    stn_size_range elements = stn_front_elements(fronts, front, front + 1);
+    return elements.high - elements.low;
+}
+
+STN_INTERNAL int stn_find_fronts(stn_inspector inspector, bool is_reverse, stn_fronts *fronts);
+// Moves `next` on, but not past `last`.
+STN_INTERNAL stn_front_run stn_next_run(const stn_fronts *fronts, int64_t *next, int64_t last,
+                                        int64_t wide);
 
 #endif

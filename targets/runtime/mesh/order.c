@@ -34,7 +34,7 @@ static double stn_mean_distance(const stn_inspector *inspector, const stn_rows *
 static bool stn_is_banded(const stn_inspector *inspector) {
     for (int relation = 0; relation < inspector->mesh->relation_count; relation++) {
         stn_rows rows = stn_rows_of(inspector, relation, false);
-        if (stn_mean_distance(inspector, &rows) * STN_NARROW_BAND > 1)
+        if (stn_mean_distance(inspector, &rows) * (double)STN_NARROW_BAND > 1)
             return false;
     }
     return true;
@@ -105,7 +105,7 @@ void stn_inspect_visits(const stn_inspector *inspector, const stn_request *reque
     stn_make_graph(inspector, &graph);
     int64_t nodes = graph.first[inspector->mesh->set_count];
     int32_t *trial = STN_NEW_TABLE(context, nodes, int32_t);
-    int32_t *visits = stn_make_table(inspector, table, STN_I32, nodes, 0);
+    int32_t *visits = (int32_t *)stn_make_table(inspector, table, STN_I32, nodes, 0);
     for (int round = 0; round < 2 && context->status == STN_OK; round++)
         stn_search_graph(context, &graph, nodes, round ? trial : NULL, round ? visits : trial);
     free(trial);
@@ -143,15 +143,15 @@ static bool stn_needs_padding(const uint8_t *lengths, int64_t count) {
 }
 
 // Rows of one length share a slice without padding. Each window is small, so the elements stay near
-// their neighbours; and it ends where `stages` change, if those are given.
+// their neighbours; and it ends where `levels` change, if those are given.
 static void stn_group_lengths(const stn_rows *rows, int32_t *order, int64_t count,
-                              const int32_t *stages) {
+                              const int32_t *levels) {
     for (int64_t first = 0, end = 0; first < count; first = end) {
         int32_t held[STN_LENGTH_WINDOW];
         uint8_t length[STN_LENGTH_WINDOW];
         int places[STN_LONG_ROW + 2] = {0};
         for (; end < stn_min(count, first + STN_LENGTH_WINDOW) &&
-               (!stages || stages[order[end]] == stages[order[first]]);
+               (!levels || levels[order[end]] == levels[order[first]]);
              end++) {
             int32_t row = held[end - first] = order[end];
             length[end - first] =
@@ -187,18 +187,19 @@ void stn_inspect_order(const stn_inspector *inspector, const stn_request *reques
     int set = request->subject;
     int64_t count = stn_set_size(inspector, set);
     const stn_field *visits = stn_table(inspector, (stn_request){STN_VISITS, 0, 0, 0, NULL});
-    const int32_t *stages =
-        mesh->numbering == STN_IN_STEP && set == 0 ? stn_items(inspector, STN_STAGES, 0, 0) : NULL;
-    int32_t *order = stn_make_table(inspector, table, STN_I32, count, 0);
+    const int32_t *levels = mesh->numbering == STN_IN_STEP && set == 0
+                                ? (const int32_t *)stn_items(inspector, STN_LEVELS, 0, 0)
+                                : NULL;
+    int32_t *order = (int32_t *)stn_make_table(inspector, table, STN_I32, count, 0);
     if (inspector->context->status)
         return;
     stn_list_set(inspector, visits, set, order);
-    if (stages && stn_sort_by_key(inspector->context, order, count, stages, count))
+    if (levels && stn_sort_by_key(inspector->context, order, count, levels, count))
         return;
     for (int relation = 0; relation < mesh->relation_count; relation++) {
         stn_rows rows = stn_rows_of(inspector, relation, false);
         if (rows.start && rows.from == set) {
-            stn_group_lengths(&rows, order, count, stages);
+            stn_group_lengths(&rows, order, count, levels);
             return;
         }
     }
@@ -207,8 +208,8 @@ void stn_inspect_order(const stn_inspector *inspector, const stn_request *reques
 void stn_inspect_rank(const stn_inspector *inspector, const stn_request *request,
                       stn_field *table) {
     int64_t count = stn_set_size(inspector, request->subject);
-    const int32_t *order = stn_items(inspector, STN_ORDER, request->subject, 0);
-    int32_t *rank = stn_make_table(inspector, table, STN_I32, count, 0);
+    const int32_t *order = (const int32_t *)stn_items(inspector, STN_ORDER, request->subject, 0);
+    int32_t *rank = (int32_t *)stn_make_table(inspector, table, STN_I32, count, 0);
     for (int64_t element = 0; order && rank && element < count; element++)
         rank[order[element]] = (int32_t)element;
 }

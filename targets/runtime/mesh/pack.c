@@ -27,8 +27,8 @@ static bool stn_start_packing(const stn_inspector *inspector, const stn_request 
         (stn_filter)(request->variant & ~STN_TRANSPOSED),
         &stn_spaces(inspector->context)[inspector->mesh->relations[request->subject].space].values};
     if (inspector->mesh->numbering != STN_AS_GIVEN) {
-        packing->order = stn_items(inspector, STN_ORDER, rows.from, 0);
-        packing->rank = stn_items(inspector, STN_RANK, rows.to, 0);
+        packing->order = (const int32_t *)stn_items(inspector, STN_ORDER, rows.from, 0);
+        packing->rank = (const int32_t *)stn_items(inspector, STN_RANK, rows.to, 0);
     }
     return inspector->context->status == STN_OK;
 }
@@ -52,6 +52,10 @@ static inline bool stn_passes(stn_filter filter, int64_t column, int64_t row) {
     return sides[filter] >> ((column >= row) + (column > row)) & 1;
 }
 
+static bool stn_keeps_layout(const stn_inspector *inspector) {
+    return inspector->mesh->numbering == STN_AS_GIVEN && inspector->mesh->slice_rows == 1;
+}
+
 // The table is the binding's own, where that is already what is asked for.
 static void stn_borrow(stn_field *table, stn_type type, const void *data, int64_t count) {
     *table = (stn_field){(void *)data, NULL, type, 1, {count}, {1}, STN_HOST};
@@ -64,8 +68,9 @@ void stn_inspect_lengths(const stn_inspector *inspector, const stn_request *requ
     const stn_rows *rows = &packing.rows;
     if (!stn_start_packing(inspector, request, &packing))
         return;
-    const int32_t *rank = packing.order ? stn_items(inspector, STN_RANK, rows->from, 0) : NULL;
-    int32_t *lengths = stn_make_table(inspector, table, STN_I32, packing.count, 0);
+    const int32_t *rank =
+        packing.order ? (const int32_t *)stn_items(inspector, STN_RANK, rows->from, 0) : NULL;
+    int32_t *lengths = (int32_t *)stn_make_table(inspector, table, STN_I32, packing.count, 0);
     if (inspector->context->status)
         return;
     STN_PARALLEL_FOR(stn_inspector_threads(inspector, packing.count))
@@ -82,14 +87,15 @@ void stn_inspect_starts(const stn_inspector *inspector, const stn_request *reque
                         stn_field *table) {
     stn_rows rows = stn_rows_of(inspector, request->subject, request->variant & STN_TRANSPOSED);
     int64_t count = stn_set_size(inspector, rows.from);
-    int height = stn_slice_rows(inspector);
-    if (height == 1 && (request->variant & ~STN_TRANSPOSED) == STN_ALL) {
+    int height = inspector->mesh->slice_rows;
+    if (stn_keeps_layout(inspector) && (request->variant & ~STN_TRANSPOSED) == STN_ALL) {
         stn_borrow(table, STN_I64, rows.start, count + 1);
         return;
     }
-    const int32_t *lengths = stn_items(inspector, STN_LENGTHS, request->subject, request->variant);
+    const int32_t *lengths =
+        (const int32_t *)stn_items(inspector, STN_LENGTHS, request->subject, request->variant);
     int64_t slices = (count + height - 1) / height;
-    int64_t *starts = stn_make_table(inspector, table, STN_I64, slices + 1, 0);
+    int64_t *starts = (int64_t *)stn_make_table(inspector, table, STN_I64, slices + 1, 0);
     for (int64_t slice = 0; lengths && starts && slice < slices; slice++)
         for (int64_t row = slice * height; row < stn_min((slice + 1) * height, count); row++)
             starts[slice + 1] = stn_max(starts[slice + 1], starts[slice] + lengths[row]);
@@ -127,7 +133,7 @@ static int64_t stn_pack_row(const stn_filling *filling, int64_t row, int64_t at)
         else if (filling->kind == STN_ORIGINS)
             ((int64_t *)filling->items)[at] = position;
         else
-            stn_copy_value(filling->items, at, packing->values, position);
+            stn_copy_value((char *)filling->items, at, packing->values, position);
         at += filling->height;
     }
     return at;
@@ -143,7 +149,7 @@ static void stn_pack_slice(const stn_filling *filling, int64_t slice) {
         ends[lane] = row < filling->packing.count ? stn_pack_row(filling, row, first) : first;
         longest = ends[lane] > ends[longest] ? lane : longest;
     }
-    int32_t *columns = filling->kind == STN_COLUMNS ? filling->items : NULL;
+    int32_t *columns = filling->kind == STN_COLUMNS ? (int32_t *)filling->items : NULL;
     for (int lane = 0; columns && lane < height; lane++)
         for (int64_t at = ends[lane]; at < filling->starts[slice + 1] * height; at += height)
             columns[at] = columns[at - lane + longest];
@@ -151,10 +157,11 @@ static void stn_pack_slice(const stn_filling *filling, int64_t slice) {
 
 void stn_inspect_rows(const stn_inspector *inspector, const stn_request *request,
                       stn_field *table) {
-    stn_filling filling = {
-        .kind = request->kind,
-        .height = stn_slice_rows(inspector),
-        .starts = stn_items(inspector, STN_STARTS, request->subject, request->variant)};
+    stn_filling filling;
+    filling.kind = request->kind;
+    filling.height = inspector->mesh->slice_rows;
+    filling.starts =
+        (const int64_t *)stn_items(inspector, STN_STARTS, request->subject, request->variant);
     const stn_packing *packing = &filling.packing;
     if (!stn_start_packing(inspector, request, &filling.packing))
         return;
@@ -162,7 +169,7 @@ void stn_inspect_rows(const stn_inspector *inspector, const stn_request *request
                     : request->kind == STN_ORIGINS ? STN_I64
                                                    : packing->values->type;
     int64_t slices = (packing->count + filling.height - 1) / filling.height;
-    if (request->kind == STN_VALUES && !packing->order && request->variant == STN_ALL) {
+    if (request->kind == STN_VALUES && stn_keeps_layout(inspector) && request->variant == STN_ALL) {
         stn_borrow(table, type, packing->values->data, filling.starts[slices]);
         return;
     }
@@ -181,9 +188,10 @@ void stn_inspect_diagonal(const stn_inspector *inspector, const stn_request *req
     stn_packing packing;
     const stn_space *space =
         &stn_spaces(inspector->context)[inspector->mesh->relations[request->subject].space];
-    char *diagonal = stn_start_packing(inspector, request, &packing)
-                         ? stn_make_table(inspector, table, space->values.type, packing.count, 0)
-                         : NULL;
+    char *diagonal =
+        stn_start_packing(inspector, request, &packing)
+            ? (char *)stn_make_table(inspector, table, space->values.type, packing.count, 0)
+            : NULL;
     if (!diagonal)
         return;
     STN_PARALLEL_FOR(stn_inspector_threads(inspector, packing.count))
@@ -195,14 +203,27 @@ void stn_inspect_diagonal(const stn_inspector *inspector, const stn_request *req
     }
 }
 
+void stn_inspect_coordinates(const stn_inspector *inspector, const stn_request *request,
+                             stn_field *table) {
+    stn_rows rows = stn_rows_of(inspector, request->subject, false);
+    int64_t count = stn_set_size(inspector, rows.from);
+    int32_t *pairs = (int32_t *)stn_make_table(inspector, table, STN_I32, rows.start[count], 2);
+    for (int64_t row = 0; pairs && row < count; row++) {
+        for (int64_t entry = rows.start[row]; entry < rows.start[row + 1]; entry++) {
+            pairs[2 * entry] = (int32_t)row;
+            pairs[2 * entry + 1] = (int32_t)rows.index[entry];
+        }
+    }
+}
+
 void stn_inspect_entries(const stn_inspector *inspector, const stn_request *request,
                          stn_field *table) {
     stn_packing packing;
     if (!stn_start_packing(inspector, request, &packing))
         return;
     int64_t width = packing.rows.width;
-    int32_t *entries = stn_make_table(inspector, table, STN_I32, packing.count,
-                                      packing.values->rank > 1 ? width : 0);
+    int32_t *entries = (int32_t *)stn_make_table(inspector, table, STN_I32, packing.count,
+                                                 packing.values->rank > 1 ? width : 0);
     if (!entries)
         return;
     STN_PARALLEL_FOR(stn_inspector_threads(inspector, packing.count))

@@ -1,7 +1,7 @@
 // Sparse tiling. The nests of a loop are queued, over several steps, until what lies between the
 // first and the last would leave the cache. together.c then runs them.
 #include "targets/runtime/chain.h"
-#include "targets/runtime/mesh/mesh.h"
+#include "targets/runtime/mesh/executors.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -106,7 +106,7 @@ void stn_inspect_stretches(const stn_inspector *inspector, const stn_request *re
                                request};
     int64_t count = stn_cut_subset(&subset, NULL);
     int64_t width = 1 + subset.rank + request->lookup_count;
-    int64_t *stretches = stn_make_table(inspector, table, STN_I64, count + 1, width);
+    int64_t *stretches = (int64_t *)stn_make_table(inspector, table, STN_I64, count + 1, width);
     if (!stretches)
         return;
     stn_cut_subset(&subset, stretches);

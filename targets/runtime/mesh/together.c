@@ -5,7 +5,7 @@
 // Each thread first takes a part of the mesh for itself, in which each nest does a little less than
 // the one before. All threads then share what is left between the parts, and wait chunk by chunk.
 #include "targets/runtime/chain.h"
-#include "targets/runtime/mesh/mesh.h"
+#include "targets/runtime/mesh/executors.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@ import importlib
 import os
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -15,9 +15,9 @@ import numpy as np
 
 from bench import toolchain
 from bench.arrays import Values
-from bench.cases import Problem
-from bench.contest import STNC, Outcome, disagreements, solve
-from bench.gpu import array_peers, on_device
+from bench.cases import Problem, Task
+from bench.contest import STNC, Outcome, T, disagreements, solve
+from bench.gpu import array_peers, on_device, sparse
 from bench.gpu.cases import GOALS
 from bench.gpu.device import HERE, Device, load_cuda
 from bench.gpu.report import TUNED, report
@@ -27,7 +27,8 @@ from bench.timing import Variant, best_seconds
 Contender = Callable[[Problem, Values], Variant]
 
 ARRAY_PEERS = {"jax": array_peers.with_jax, "cupy": array_peers.with_cupy}
-PEERS = ["cuda", *ARRAY_PEERS]
+GRID_PEERS = ["cuda", *ARRAY_PEERS]
+PEERS = [*GRID_PEERS, sparse.PEER]
 COPY_BYTES, TINY_COPY_BYTES = 2**31, 2**16
 # `stnc tune` also times the copies to and from the host, so its calls must be long beside them.
 TUNING_STEP_FACTOR = 16
@@ -37,7 +38,8 @@ def parse_arguments() -> argparse.Namespace:
     names = [goal.case.name for goal in GOALS]
     parser = argparse.ArgumentParser("python3 -m bench.gpu", description=__doc__)
     add = parser.add_argument
-    add("--cases", nargs="+", choices=names, default=names)
+    all_names = [*names, *(case.name for case in sparse.CASES)]
+    add("--cases", nargs="+", choices=all_names, default=all_names)
     add("--peers", nargs="*", choices=PEERS, default=PEERS)
     add("--tune", nargs="+", choices=names, default=[], help="cases to time after a search too")
     add("--budget", type=float, default=20, help="the seconds of each search")
@@ -49,7 +51,7 @@ def find_peers(options: argparse.Namespace, device: Device, folder: Path) -> dic
     # JAX would otherwise take most of the GPU's memory at once.
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     peers: dict[str, Contender] = {}
-    for name in options.peers:
+    for name in (name for name in options.peers if name in GRID_PEERS):
         if name == "cuda":
             peers[name] = partial(on_device.by_hand, device, load_cuda(HERE / "by_hand.cu", folder))
             continue
@@ -73,7 +75,7 @@ def copy_bandwidth(device: Device, size: int) -> float:
     return 2 * size / best_seconds(copy)
 
 
-def hold(problem: Problem, contenders: dict[str, Contender]) -> Outcome[Problem]:
+def hold(problem: T, contenders: Mapping[str, Callable[..., Variant]]) -> Outcome[T]:
     """stnc comes first. A contender's first run is checked, and is its warm-up."""
     arguments, outcome = problem.make_arguments(), Outcome(problem)
     expected: Values = {}
@@ -85,15 +87,15 @@ def hold(problem: Problem, contenders: dict[str, Contender]) -> Outcome[Problem]
             outcome.faults += [f"{problem.name}, {name}: {fault}" for fault in faults]
         else:
             outcome.rates[name] = problem.points / best_seconds(variant.run, variant.load)
+    # These lines are what is left of a run that is cut short.
+    rates = [f"{name} {number(rate, GIGA)}" for name, rate in outcome.rates.items()]
+    print(f"{problem.name}: {'; '.join(rates)} G/s", *outcome.faults, sep="\n", flush=True)
     return outcome
 
 
-def run(options: argparse.Namespace, folder: Path) -> int:
-    problems = [goal.problem(options.tiny) for goal in GOALS if goal.case.name in options.cases]
-    sources = [toolchain.program_path(problem.case.program) for problem in problems]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(partial(on_device.build, folder=folder), sources))
-    device = Device(folder)
+def compare_grids(
+    options: argparse.Namespace, problems: list[Problem], device: Device, folder: Path
+) -> Sequence[Outcome[Task]]:
     bandwidth = copy_bandwidth(device, TINY_COPY_BYTES if options.tiny else COPY_BYTES)
     print(f"Copy: {bandwidth / GIGA:.0f} GB/s", flush=True)
     peers = find_peers(options, device, folder)
@@ -105,11 +107,34 @@ def run(options: argparse.Namespace, folder: Path) -> int:
             longer = replace(problem, steps=problem.steps * factor)
             tuned = on_device.build_tuned(longer, options.budget, folder / problem.name)
             own[TUNED] = partial(on_device.with_stnc, device, tuned)
-        outcomes.append(outcome := hold(problem, own | peers))
-        # These lines are what is left of a run that is cut short.
-        rates = [f"{name} {number(rate, GIGA)}" for name, rate in outcome.rates.items()]
-        print(f"{problem.name}: {'; '.join(rates)} Gpoint/s", *outcome.faults, sep="\n", flush=True)
+        outcomes.append(hold(problem, own | peers))
     print(report([each for each in outcomes if STNC in each.rates], list(peers), bandwidth))
+    return outcomes
+
+
+def compare_sparse(
+    options: argparse.Namespace, problems: list[sparse.Problem], device: Device, folder: Path
+) -> Sequence[Outcome[Task]]:
+    contenders = {STNC: partial(on_device.with_stnc, device, folder)}
+    if sparse.PEER in options.peers:
+        code = load_cuda(HERE / "cusparse.cu", folder, libraries=["-lcusparse"])
+        contenders[sparse.PEER] = partial(sparse.with_cusparse, device, code)
+    outcomes = [hold(problem, contenders) for problem in problems]
+    print(sparse.report([each for each in outcomes if STNC in each.rates]))
+    return outcomes
+
+
+def run(options: argparse.Namespace, folder: Path) -> int:
+    grids = [goal.problem(options.tiny) for goal in GOALS if goal.case.name in options.cases]
+    matrices = sparse.problems(options.cases, options.tiny)
+    sources = {toolchain.program_path(problem.case.program) for problem in (*grids, *matrices)}
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(partial(on_device.build, folder=folder), sources))
+    device = Device(folder)
+    outcomes = [
+        *(compare_grids(options, grids, device, folder) if grids else []),
+        *(compare_sparse(options, matrices, device, folder) if matrices else []),
+    ]
     return any(outcome.faults for outcome in outcomes)
 
 

@@ -18,10 +18,12 @@ NATIVE = "-arch=native"
 NVCC = shlex.split(os.environ.get("CUDACXX") or "nvcc")
 
 
-def load_cuda(source: Path, folder: Path, nvcc: Sequence[object] = NVCC) -> ctypes.CDLL:
-    library = folder / f"lib{source.stem}.so"
+def load_cuda(
+    source: Path, folder: Path, nvcc: Sequence[object] = NVCC, libraries: Sequence[str] = ()
+) -> ctypes.CDLL:
+    library = folder / f"{source.stem}.so"
     flags = ["-O2", "-std=c++20", NATIVE, "-shared", "-Xcompiler=-fPIC"]
-    run_tool(*nvcc, *flags, source, "-o", library)
+    run_tool(*nvcc, *flags, source, "-o", library, *libraries)
     return ctypes.CDLL(str(library))
 
 

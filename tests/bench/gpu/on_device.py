@@ -10,32 +10,31 @@ import numpy as np
 
 from bench import toolchain
 from bench.arrays import Values, c_argument
-from bench.cases import Problem
-from bench.gpu.device import NATIVE, Device, DeviceArray, call
+from bench.cases import Problem, Task
+from bench.gpu.device import NATIVE, Device, call
 from bench.library import import_built
 from bench.timing import Variant
-
-Fields = dict[str, DeviceArray]
 
 CUDA = ("--target=cuda", f"--cflags={NATIVE}")
 
 
-def _variant(
-    device: Device, problem: Problem, arguments: Values, run: Callable[[Fields], object]
-) -> Variant:
-    fields = {name: device.put(value) for name, value in arguments.items() if value.ndim}
-    starts = {name: device.put(arguments[name]) for name in problem.case.updated}
+class Resident:
+    """A problem's fields on the device."""
 
-    def load() -> None:
-        for name, start in starts.items():
-            fields[name].start_copy(start)
-        device.wait()
+    def __init__(self, device: Device, problem: Task, arguments: Values) -> None:
+        self.device, self.results = device, problem.case.results
+        self.fields = {name: device.put(value) for name, value in arguments.items() if value.ndim}
+        self.starts = {name: device.put(arguments[name]) for name in problem.case.updated}
 
-    return Variant(
-        load,
-        lambda: run(fields),
-        lambda: {name: fields[name].read() for name in problem.case.results},
-    )
+    def load(self) -> None:
+        for name, start in self.starts.items():
+            self.fields[name].start_copy(start)
+        self.device.wait()
+
+    def variant(self, run: Callable[[], object]) -> Variant:
+        return Variant(
+            self.load, run, lambda: {name: self.fields[name].read() for name in self.results}
+        )
 
 
 def build(source: Path, folder: Path) -> Path:
@@ -55,10 +54,11 @@ def build_tuned(problem: Problem, seconds: float, folder: Path) -> Path:
     return build(source, folder)
 
 
-def with_stnc(device: Device, folder: Path, problem: Problem, arguments: Values) -> Variant:
-    kernel = getattr(import_built(folder, problem.case.program).Context(), problem.case.kernel)
+def with_stnc(device: Device, folder: Path, problem: Task, arguments: Values) -> Variant:
+    context = import_built(folder, problem.case.program).Context(**problem.spaces)
+    kernel, resident = getattr(context, problem.case.kernel), Resident(device, problem, arguments)
     scalars = {name: value.item() for name, value in arguments.items() if not value.ndim}
-    return _variant(device, problem, arguments, lambda fields: kernel(**fields, **scalars))
+    return resident.variant(lambda: kernel(**resident.fields, **scalars))
 
 
 def by_hand(device: Device, kernels: ctypes.CDLL, problem: Problem, arguments: Values) -> Variant:
@@ -66,9 +66,10 @@ def by_hand(device: Device, kernels: ctypes.CDLL, problem: Problem, arguments: V
     first = next(iter(arguments.values()))
     spare = device.empty(first.shape, first.dtype)
     scalars = [c_argument(value) for _, value in sorted(arguments.items()) if not value.ndim]
+    resident = Resident(device, problem, arguments)
 
-    def run(fields: Fields) -> None:
-        addresses = [field.address for field in (spare, *fields.values())]
+    def run() -> None:
+        addresses = [field.address for field in (spare, *resident.fields.values())]
         call(kernels[problem.name], *problem.shape, *addresses, *scalars)
 
-    return _variant(device, problem, arguments, run)
+    return resident.variant(run)
