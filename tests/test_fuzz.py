@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import TESTS, Tool
-from fuzz.check import describe_difference
+from fuzz.check import SCHEDULES, describe_difference
 
 
 def fuzz(stnc: str | Path, faults: Path, *arguments: object, status: int = 0) -> str:
@@ -39,11 +39,12 @@ def test_compiled_programs_agree_with_the_interpreter(stnc: Tool, tmp_path: Path
     summary = fuzz(stnc.path, tmp_path, "--seed=2", f"--programs={programs}", "--batch=40")
     tiled = re.search(r"(\d+) tiled in time", summary)
     assert tiled and int(tiled[1]) > programs / 4
+    assert [name for name in SCHEDULES if f" {name}" not in summary] == []
 
 
 def test_emulated_cuda_agrees_with_the_interpreter(stnc: Tool, tmp_path: Path) -> None:
     summary = fuzz(stnc.path, tmp_path, "--target=cuda", "--first=40", "--programs=40")
-    assert " 0 tiled in time" not in summary
+    assert " tiled in time" in summary and " sliced" in summary
 
 
 @pytest.mark.parametrize(

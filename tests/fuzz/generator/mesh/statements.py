@@ -188,6 +188,11 @@ def _accumulations(site: Site, target: Field, sink: Field) -> Text:
     dice, name = site.dice, site.draft.fresh("amount")
     places = [place for place in site.reachable() if place.space == target.space]
     amount = values.term(site, kind_of(target.type), dice.choice([0, 0, 1]))
+    if dice.chance(0.5):
+        # Only a scatter with enough arithmetic is computed in vectors.
+        kind = kind_of(target.type)
+        parts = [settled(values.value(site, kind, 0), kind) for _ in range(2)]
+        amount = node(Kind.PART, "({} - {})", *parts)
     sources = [place for place in places if not place.guard]
     is_slice = bool(target.levels and sources) and dice.chance(0.7)
     if is_slice:
