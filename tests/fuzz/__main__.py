@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 from .campaign import Campaign
@@ -58,10 +59,9 @@ def main() -> int:
         arguments.target,
         arguments.ranks,
     )
-    start, time_tiled, refused, symptoms = time.monotonic(), 0, 0, []
+    start, schedules, symptoms = time.monotonic(), Counter[str](), []
     for outcome in campaign.run(arguments.jobs):
-        time_tiled += outcome.time_tiled
-        refused += outcome.refused
+        schedules += outcome.schedules
         if not (fault := outcome.fault):
             continue
         first, last = outcome.numbers[0], outcome.numbers[-1]
@@ -71,11 +71,10 @@ def main() -> int:
             folder = arguments.faults.resolve() / f"{arguments.seed}-{first}"
             print(save_fault(campaign.shrink(fault, arguments.shrink_seconds), folder), flush=True)
         symptoms.append(fault.symptom)
+    covered = ", ".join(f"{count} {name}" for name, count in schedules.most_common())
     print(
         f"{len(numbers)} programs in {time.monotonic() - start:.0f} s; "
-        f"{time_tiled} tiled in time; "
-        + (f"{refused} refused on ranks; " if arguments.ranks else "")
-        + f"{len(symptoms)} batches failed"
+        f"{covered or 'none with a special schedule'}; {len(symptoms)} batches failed"
     )
     return 1 if symptoms else 0
 

@@ -1,12 +1,13 @@
 """Cuts a range of programs into batches, and tries each."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 
-from .check import Fault, count_time_tiled, find_fault, is_refused_on_ranks
+from .check import Fault, count_schedules, find_fault, is_refused_on_ranks
 from .compiler import Compiler
 from .dice import Dice
 from .generator import generate
@@ -21,9 +22,8 @@ DEFAULT_FP_PERIOD = 4
 @dataclass(frozen=True)
 class Outcome:
     numbers: range
-    time_tiled: int
+    schedules: Counter[str]
     fault: Fault | None
-    refused: int = 0  # programs that ranks cannot share
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Campaign:
         if numbers.start // self.batch_size % DEFAULT_FP_PERIOD == 0:
             trials.append(draw_trial(dice, programs, passes, self.target, is_strict=False))
         fault = find_fault(self.compiler, *trials)
-        return Outcome(numbers, count_time_tiled(self.compiler, trials[0]), fault)
+        return Outcome(numbers, count_schedules(self.compiler, trials[0]), fault)
 
     def _try_on_ranks(
         self, dice: Dice, passes: list[str], numbers: range, batch: tuple[Program, ...], most: int
@@ -77,6 +77,8 @@ class Campaign:
             trial = on_ranks(dice, trial, most)
             kept = tuple(p for p in programs if not is_refused_on_ranks(self.compiler, trial, p))
             trials += [replace(trial, programs=kept)] if kept else []
-        time_tiled = sum(count_time_tiled(self.compiler, trial) for trial in trials)
         refused = len(batch) - sum(len(trial.programs) for trial in trials)
-        return Outcome(numbers, time_tiled, find_fault(self.compiler, *trials), refused)
+        schedules = Counter({"refused on ranks": refused})
+        for trial in trials:
+            schedules += count_schedules(self.compiler, trial)
+        return Outcome(numbers, schedules, find_fault(self.compiler, *trials))
