@@ -11,6 +11,7 @@
 typedef struct {
     Symbol *set;
     Space *points; // of a sparse space whose rows are a set
+    bool has_columns; // a stage runs down those of that space
 } Dimension;
 
 typedef struct {
@@ -60,6 +61,7 @@ typedef enum {
     ROLE_SCATTERED,
     ROLE_GLOBAL_TABLE,
     ROLE_LOCAL_TABLE,
+    ROLE_ROW_TABLE,
     ROLE_COUNT
 } Role;
 

@@ -168,7 +168,7 @@ REFUSED = {
     "does not just accumulate": "(out x: f64[N], y: f64[E]) {\nforall e in E { x[m[e, 0]] = y[e] }",
     "indexes `x` by no element": "(x: f64[N], out y: f64[N]) {\ny[i] = x[N - 1 - i]",
     "single elements of a set": "(inout x: f64[N]) { x += 1\nx[0] = 0",
-    "reaches into `A`": "(out x: f64[N]) {\nx[j] = sum(A[i, j] for i in A[:, j])",
+    "reaches into `A`": "(out x: f64[N]) {\nx[i] = sum(A[0, j] for j in A[0, :])",
 }  # fmt: skip
 
 

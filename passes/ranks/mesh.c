@@ -69,10 +69,10 @@ static Symbol *table_of(Localising *localising, Role role, CutAxis source, const
     return table;
 }
 
-static Expr *local_entry(Localising *localising, Space *space, Expr *const *subscripts) {
+static Expr *local_entry(Localising *localising, Role role, Space *space, Expr *const *subscripts) {
     Symbol *model = space->is_map ? space->entries : space->points;
     Symbol *table =
-        table_of(localising, ROLE_LOCAL_TABLE, (CutAxis){-1, space, expr_of(model)}, model);
+        table_of(localising, role, (CutAxis){-1, space, expr_of(model)}, model);
     return expr_convert(expr_read(table, subscripts, NULL), TYPE_I64);
 }
 
@@ -87,15 +87,30 @@ static Symbol *row_loop(const Work *work, const Symbol *symbol) {
 
 static Local local_of(Localising *localising, Rewriter *rewriter, Expr *element, Expr *extent);
 
-static Local local_row(Localising *localising, Rewriter *rewriter, const Space *space, Expr *row) {
+// The row or, on axis 1, the column of a space. Its hops are those to that line's points.
+static Local local_line(Localising *localising, Rewriter *rewriter, const Space *space, int axis,
+                        Expr *line) {
+    Distribution *distribution = localising->distribution;
     Local local = {0};
-    if (row && (space->is_map || space->rank == 2))
-        local = local_of(localising, rewriter, row, space->extents[0]);
+    if ((space->is_map || space->rank == 2) && set_dimension(distribution, space->extents[axis]) >= 0)
+        local = local_of(localising, rewriter, line, space->extents[axis]);
     if (!local.number)
-        refuse(localising, "it reaches into `%s` other than by the rows of a rank's own elements",
+        refuse(localising, "it reaches into `%s` other than through a rank's own elements",
                space->name);
-    localising->distribution->halo_depth = MAX(localising->distribution->halo_depth, local.hops);
+    local.hops += axis;
+    distribution->halo_depth = MAX(distribution->halo_depth, local.hops);
+    EACH_REF (dimension, distribution->dimensions)
+        dimension->has_columns |= local.number && axis == 1 && dimension->points == space;
     return local;
+}
+
+static Local local_row(Localising *localising, Rewriter *rewriter, const Space *space, Expr *row) {
+    return local_line(localising, rewriter, space, 0, row);
+}
+
+// The axis whose index is fixed in a loop along a sparse space.
+static int fixed_axis(const Symbol *index) {
+    return !index->range.line[0] && index->range.space->rank == 2;
 }
 
 static Local local_of_symbol(Localising *localising, Rewriter *rewriter, Symbol *symbol,
@@ -108,13 +123,17 @@ static Local local_of_symbol(Localising *localising, Rewriter *rewriter, Symbol 
                                                   : NULL};
     const Symbol *index = row_loop(localising->work, symbol);
     Space *space = index ? index->range.space : NULL;
-    if (!space || !has_local_rows(localising->distribution, space) ||
-        extent != (symbol == index ? space->extents[space->rank - 1] : expr_of(space->points)))
+    if (!space || !has_local_rows(localising->distribution, space) || space->rank != 2)
         return (Local){0};
-    Local row = local_row(localising, rewriter, space, index->range.line[0]);
+    int axis = fixed_axis(index);
+    if (extent != (symbol == index ? space->extents[1 - axis] : expr_of(space->points)))
+        return (Local){0};
+    Local line = local_line(localising, rewriter, space, axis, index->range.line[axis]);
     Expr *position = expr_of(rewriter_symbol(rewriter, index->range.position));
-    return symbol == index ? (Local){local_entry(localising, space, &position), row.hops + 1}
-                           : (Local){position, row.hops};
+    if (symbol != index)
+        return (Local){position, line.hops};
+    return (Local){local_entry(localising, axis ? ROLE_ROW_TABLE : ROLE_LOCAL_TABLE, space, &position),
+                   line.hops + 1 - axis};
 }
 
 static Local local_of_entry(Localising *localising, Rewriter *rewriter, Expr *read) {
@@ -124,7 +143,7 @@ static Local local_of_entry(Localising *localising, Rewriter *rewriter, Expr *re
     Exprs subscripts = rewrite_exprs(rewriter, (Exprs){read->operands, read->count});
     Local row = local_row(localising, rewriter, map, read->operands[0]);
     subscripts.items[0] = row.number;
-    return (Local){row.number ? local_entry(localising, map, subscripts.items) : NULL,
+    return (Local){row.number ? local_entry(localising, ROLE_LOCAL_TABLE, map, subscripts.items) : NULL,
                    row.hops + 1};
 }
 
@@ -220,8 +239,9 @@ static void localise_index(Localising *localising, Rewriter *rewriter, Symbol *o
         range->to = expr_binary(OP_MIN, range->to,
                                 expr_of(stretch_of(localising->share, set, true)->to));
     } else if (range->space && has_local_rows(localising->distribution, range->space)) {
-        Local row = local_row(localising, rewriter, range->space, old->range.line[0]);
-        range->line[0] = row.number ? row.number : range->line[0];
+        int axis = fixed_axis(old);
+        Local line = local_line(localising, rewriter, range->space, axis, old->range.line[axis]);
+        range->line[axis] = line.number ? line.number : range->line[axis];
     }
 }
 

@@ -38,16 +38,16 @@ void define_distribution(Writer *writer, const Program *program) {
     const char *dimensions = "";
     const char *layouts = "";
     EACH (dimension, distribution->dimensions)
-        dimensions = text(writer, "%s{STN_OF_%s, %d}, ", dimensions,
+        dimensions = text(writer, "%s{STN_OF_%s, %d, %d}, ", dimensions,
                           dimension.set      ? "SET"
                           : dimension.points ? "POINTS"
                                              : "GRID",
                           dimension.set      ? abi_size_index(dimension.set)
                           : dimension.points ? dimension.points->index
-                                             : -1);
+                                             : -1, dimension.has_columns);
     EACH_REF (layout, distribution->layouts)
         layouts = text(writer, "%s\n    %s,", layouts, layout_entry(writer, layout));
-    line(writer, "static const stn_dimension stn_dimensions[] = {%s{STN_OF_GRID, -1}};", dimensions);
+    line(writer, "static const stn_dimension stn_dimensions[] = {%s{STN_OF_GRID, -1, 0}};", dimensions);
     line(writer, "static const stn_kernel_layout stn_layouts[] = {%s\n    {false, 0, {{0, 0, 0, 0}}, NULL}};",
          layouts);
     line(writer,

@@ -115,7 +115,7 @@ bool count_needs(const Machine *machine, const Known *known, const Share *share,
             add_need(&exchange, &machine->grids[rank], need);
         count_pieces(&exchange, rank, times, sent);
     }
-    free(exchange.pieces.data);
+    free(exchange.pieces.base);
     return !exchange.depends_on_data;
 }
 
@@ -196,6 +196,6 @@ bool count_block(const Machine *machine, const Known *known, const Action *tiled
                                  &exchange.pieces);
         count_pieces(&exchange, rank, times, sent);
     }
-    free(exchange.pieces.data);
+    free(exchange.pieces.base);
     return !exchange.depends_on_data;
 }

@@ -200,8 +200,10 @@ static Part check_flow(shared_context *ctx, const Mesh *mesh) {
     Part nodes, edges, points;
     for (int i = 0; i < NODES; i++)
         x[i] = i * i % 7, y[i] = i;
-    for (int p = 0; p < POINTS; p++)
+    for (int p = 0; p < POINTS; p++) {
         y[mesh->rows[p]] += mesh->values[p] * x[mesh->columns[p]];
+        y[mesh->columns[p]] -= mesh->values[p] * x[mesh->rows[p]];
+    }
     for (int e = 0; e < EDGES; e++) {
         along[e] = e * (x[mesh->ends[e][1]] - x[mesh->ends[e][0]]);
         y[mesh->ends[e][0]] += along[e];

@@ -12,6 +12,7 @@ typedef enum { STN_OF_GRID, STN_OF_SET, STN_OF_POINTS } stn_dimension_kind;
 typedef struct {
     stn_dimension_kind kind;
     int subject; // the set's size, or the sparse space, by its index in the module
+    bool has_columns; // a kernel runs down the columns of that space
 } stn_dimension;
 
 // A dimension of a kernel's own grid.
@@ -65,10 +66,7 @@ typedef struct {
 } stn_piece;
 
 // Memory that grows, and is kept between calls.
-typedef struct {
-    void *data;
-    int64_t bytes, capacity;
-} stn_room;
+typedef stn_allocation stn_room;
 
 // This rank's place among all.
 typedef struct {

@@ -92,6 +92,10 @@ static bool stn_is_cut(const stn_rank_grid *grid, const stn_share *share) {
 int stn_run_chain_of_rank(stn_context *context, const stn_share *share, const stn_chain *chain,
                           int64_t steps, stn_scalar *totals) {
     const stn_rank_grid *grid = &context->ranks->grid;
+    if (context->schedule.own_cache_bytes == 0) {
+        int64_t share_of_cache = stn_shared_cache_bytes(context) / context->ranks->on_node;
+        context->schedule.shared_cache_bytes = share_of_cache;
+    }
     stn_chain own = *chain;
     stn_walk walk = {.context = context, .plan = {.chain = &own}};
     stn_find_margins(&walk);

@@ -20,6 +20,11 @@ void stn_forget_ghosts(stn_context *context) {
     ranks->binds = -1;
 }
 
+static void stn_hop(int32_t from, int32_t *to, int hop) {
+    if (from == hop - 1 && *to < 0)
+        *to = hop;
+}
+
 // Marks the elements that lie one hop beyond those that the hop before has reached.
 static void stn_take_hop(const stn_context *context, int32_t *const *hops, int hop) {
     const stn_local_set *sets = context->ranks->sets;
@@ -29,11 +34,13 @@ static void stn_take_hop(const stn_context *context, int32_t *const *hops, int h
             sets[links.from].size != links.rows)
             continue;
         for (int64_t row = 0; row < links.rows; row++) {
-            for (int64_t at = stn_first_link(&links, row);
-                 hops[links.from][row] == hop - 1 && at < stn_first_link(&links, row + 1); at++) {
+            for (int64_t at = stn_first_link(&links, row); at < stn_first_link(&links, row + 1); at++) {
                 int64_t entry = links.entries[at];
-                if (entry >= 0 && entry < sets[links.to].size && hops[links.to][entry] < 0)
-                    hops[links.to][entry] = hop;
+                if (entry < 0 || entry >= sets[links.to].size)
+                    continue;
+                stn_hop(hops[links.from][row], &hops[links.to][entry], hop);
+                if (links.has_columns)
+                    stn_hop(hops[links.to][entry], &hops[links.from][row], hop);
             }
         }
     }

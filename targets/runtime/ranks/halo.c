@@ -141,6 +141,8 @@ int stn_fetch_ghosts(stn_context *context, stn_share *share) {
             operand->view.data = ranks->sets[operand->axes[0].dimension].global;
         else if (operand->role == STN_LOCAL_TABLE)
             operand->view = ranks->spaces[operand->axes[0].space].local_entries;
+        else if (operand->role == STN_ROW_TABLE)
+            operand->view.data = ranks->spaces[operand->axes[0].space].local_rows;
         else
             operand->view = *operand->field;
     }

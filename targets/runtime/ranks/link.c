@@ -35,16 +35,28 @@ static STN_COLD int stn_make_rank_tables(stn_context *context, stn_ranks *ranks)
                : STN_ERROR_MEMORY;
 }
 
+static STN_COLD int stn_ranks_on_node(MPI_Comm comm) {
+    MPI_Comm node;
+    int count = 1;
+    if (MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node) == MPI_SUCCESS) {
+        MPI_Comm_size(node, &count);
+        MPI_Comm_free(&node);
+    }
+    return count;
+}
+
 // The library's messages travel in a copy of the communicator, and never meet the caller's.
 static STN_COLD int stn_join(stn_context *context, MPI_Comm comm) {
     MPI_Comm own;
     if (stn_check_mpi(context, MPI_Comm_dup(comm, &own)))
         return STN_ERROR_DEVICE;
+    int on_node = stn_ranks_on_node(own);
     stn_disconnect(context);
     stn_ranks *ranks = context->ranks = STN_NEW_TABLE(context, 0, stn_ranks);
     if (ranks) {
         ranks->tables = context->module->distributor->tables;
         ranks->comm = own;
+        ranks->on_node = on_node;
         MPI_Comm_rank(own, &ranks->rank);
         MPI_Comm_size(own, &ranks->grid.count);
         MPI_Type_contiguous((int)sizeof(stn_term), MPI_BYTE, &ranks->term_type);
@@ -88,8 +100,8 @@ static STN_COLD void stn_free_routes(stn_ranks *ranks) {
     for (int site = 0; ranks->routes && site < ranks->tables->site_count; site++) {
         for (stn_route *route; (route = ranks->routes[site]) != NULL; free(route)) {
             ranks->routes[site] = route->next;
-            free(route->wanted.data);
-            free(route->owed.data);
+            free(route->wanted.base);
+            free(route->owed.base);
         }
     }
 }
@@ -111,9 +123,9 @@ void stn_disconnect(stn_context *context) {
         free(ranks->sets[d].stated);
     }
     void *const tables[] = {
-        ranks->requests,         ranks->sent,          ranks->received,    ranks->outbox.data,
-        ranks->inbox.data,       ranks->terms.data,    ranks->needs.data,  ranks->pieces.data,
-        ranks->halos.data,       ranks->extents.data,  ranks->parameters.data,
+        ranks->requests,         ranks->sent,          ranks->received,    ranks->outbox.base,
+        ranks->inbox.base,       ranks->terms.base,    ranks->needs.base,  ranks->pieces.base,
+        ranks->halos.base,       ranks->extents.base,  ranks->parameters.base,
         ranks->stated.divisions, ranks->stated_ranks,  ranks->stated_cuts, ranks->routes,
         ranks->grid.divisions,   ranks->sets,          ranks->spaces,      ranks};
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)

@@ -5,10 +5,10 @@
 #include <string.h>
 
 void stn_free_local_space(stn_local_space *local) {
-    free(local->space.values.data);
-    free((void *)local->space.start);
-    free((void *)local->space.column);
+    stn_binding binding = {.space = local->space};
+    stn_clear_binding(&binding);
     free(local->local_entries.data);
+    free(local->local_rows);
     memset(local, 0, sizeof *local);
 }
 
@@ -81,12 +81,38 @@ static int64_t stn_make_local_rows(stn_context *context, int space, const stn_li
     if (!(local->column = column))
         return -1;
     stn_copy_local_rows(links, rows, column, links->entries, sizeof *column);
-    for (int d = 0; d < ranks->tables->dimension_count; d++)
-        if (ranks->tables->dimensions[d].kind == STN_OF_POINTS &&
-            ranks->tables->dimensions[d].subject == space &&
-            stn_follow_rows(context, links, start, &ranks->sets[d]))
-            return -1;
-    return start[count];
+    return stn_follow_rows(context, links, start, &ranks->sets[links->points]) ? -1 : start[count];
+}
+
+// The columns of the local elements, as far as their rows are local too.
+static int stn_make_local_columns(stn_context *context, int space, const stn_links *links,
+                                  const int32_t *local_row) {
+    const stn_space *whole = &context->bindings[space].space;
+    const stn_local_set *rows = &context->ranks->sets[links->from];
+    const stn_local_set *columns = &context->ranks->sets[links->to];
+    stn_local_space *made = &context->ranks->spaces[space];
+    int64_t count = made->space.start[rows->count + rows->ghosts], kept = 0;
+    int64_t *start = STN_NEW_TABLE(context, columns->count + columns->ghosts, int64_t);
+    int64_t *row_of = STN_NEW_TABLE(context, count, int64_t);
+    int64_t *position = STN_NEW_TABLE(context, count, int64_t);
+    made->space.column_start = start;
+    made->space.column_row = row_of;
+    made->space.column_position = position;
+    made->local_rows = STN_NEW_TABLE(context, count, int32_t);
+    if (!start || !row_of || !position || !made->local_rows)
+        return STN_ERROR_MEMORY;
+    for (int64_t j = 0; j < columns->count + columns->ghosts; start[++j] = kept) {
+        const int64_t *ends = whole->column_start + columns->global[j];
+        for (int64_t at = ends[0]; at < ends[1]; at++) {
+            int64_t row = row_of[kept] = whole->column_row[at];
+            if (local_row[row] < 0)
+                continue;
+            position[kept] =
+                made->space.start[local_row[row]] + whole->column_position[at] - whole->start[row];
+            made->local_rows[position[kept++]] = local_row[row];
+        }
+    }
+    return STN_OK;
 }
 
 int stn_make_local_space(stn_context *context, int space, int32_t *const *local) {
@@ -117,5 +143,7 @@ int stn_make_local_space(stn_context *context, int space, int32_t *const *local)
                 ? local[links.to][entries[at]]
                 : -1;
     made->exists = true;
-    return STN_OK;
+    bool has_columns =
+        links.has_columns && ranks->sets[links.to].size == context->bindings[space].shape[1];
+    return has_columns ? stn_make_local_columns(context, space, &links, local[links.from]) : STN_OK;
 }

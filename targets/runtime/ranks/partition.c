@@ -32,7 +32,14 @@ bool stn_links_of(const stn_context *context, int space, stn_links *links) {
                          rows > 0 ? binding->space.count / rows : 0,
                          binding->space.start,
                          is_map ? (const int64_t *)binding->space.values.data
-                                : binding->space.column};
+                                : binding->space.column, -1, false};
+    const stn_distribution *tables = context->ranks->tables;
+    for (int d = 0; d < tables->dimension_count; d++) {
+        if (tables->dimensions[d].kind == STN_OF_POINTS && tables->dimensions[d].subject == space) {
+            links->points = d;
+            links->has_columns = tables->dimensions[d].has_columns;
+        }
+    }
     return links->from >= 0;
 }
 

@@ -13,14 +13,16 @@ enum { STN_MERGE_REACH = 64 };
 
 void *stn_resize(stn_context *context, stn_room *room, int64_t bytes) {
     if (!room->data || bytes > room->capacity) {
-        int64_t capacity = stn_max(bytes, room->capacity + room->capacity / 2) + 1;
-        void *grown = realloc(room->data, (size_t)capacity);
-        if (!grown) {
+        stn_room grown;
+        if (!stn_allocate(&grown, stn_max(bytes, room->capacity + room->capacity / 2), false)) {
             stn_fail(context, STN_ERROR_MEMORY,
                      "there is not enough memory for %" PRId64 " bytes of halos", bytes);
             return NULL;
         }
-        *room = (stn_room){grown, bytes, capacity};
+        if (room->data)
+            memcpy(grown.data, room->data, (size_t)room->bytes);
+        free(room->base);
+        *room = grown;
     }
     room->bytes = bytes;
     return room->data;

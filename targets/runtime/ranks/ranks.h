@@ -45,6 +45,7 @@ typedef struct {
     bool exists;
     stn_space space;
     stn_field local_entries; // -1 for one that is not local
+    int32_t *local_rows;     // by position, if a kernel runs down the columns
 } stn_local_space;
 
 typedef struct stn_ranks {
@@ -53,6 +54,7 @@ typedef struct stn_ranks {
     MPI_Datatype term_type;
     MPI_Op term_op;
     int rank, request_count;
+    int on_node; // the ranks that share this one's memory, and so its last cache
     bool has_failed;   // and all ranks know
     bool has_agreed;   // since the latest poll
     MPI_Request *requests;
@@ -142,6 +144,8 @@ typedef struct {
     int from, to; // dimensions; `to` is -1 where the entries are no set that is cut
     int64_t rows, width;
     const int64_t *start, *entries;
+    int points;       // the dimension of a sparse space's points, or -1
+    bool has_columns; // its entries also lead back to their rows
 } stn_links;
 // Returns false unless the space's rows are a set that is cut.
 STN_INTERNAL STN_COLD bool stn_links_of(const stn_context *context, int space, stn_links *links);

@@ -20,6 +20,7 @@ typedef enum {
     STN_SCATTERED,    // over a set, and accumulated into at ghosts
     STN_GLOBAL_TABLE, // no field, but the user's number for each element of the first axis's set
     STN_LOCAL_TABLE,  // the same for this rank's number of each entry of the first axis's space
+    STN_ROW_TABLE,    // likewise, of each entry's row
 } stn_role;
 
 typedef struct {
