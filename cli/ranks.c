@@ -4,6 +4,7 @@
 #include "targets/bindings/names.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <unistd.h>
 
 // Open MPI 4 and 5 would refuse more ranks than cores, tie all of a rank's threads to one core, and
@@ -34,7 +35,9 @@ ExitStatus ranks_launch(const Job *job, const char *plugin, GError **error) {
     g_strv_builder_addv(command, (const char **)job->options->arguments);
     g_auto(GStrv) words = g_strv_builder_end(command);
     prepare_environment(arena, job->options->ranks);
-    execvp(words[0], words);
+    // mpiexec would read the input of the script that runs this, to hand it to the first rank.
+    if (freopen("/dev/null", "r", stdin))
+        execvp(words[0], words);
     g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, "--ranks needs mpiexec: %s",
                 g_strerror(errno));
     return EXIT_FAULT;

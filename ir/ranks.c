@@ -2,7 +2,7 @@
 
 const char *const role_names[ROLE_COUNT] = {"held",      "fetched",      "copied",
                                             "partial",   "logged",       "haloed",
-                                            "scattered", "global_table", "local_table", "row_table"};
+                                            "scattered", "assigned", "marks", "global_table", "local_table", "row_table"};
 
 bool field_is_cut(const Symbol *field) {
     for (int axis = 0; axis < field->rank; axis++)

@@ -59,6 +59,8 @@ typedef enum {
     ROLE_LOGGED,
     ROLE_HALOED,
     ROLE_SCATTERED,
+    ROLE_ASSIGNED,
+    ROLE_MARKS,
     ROLE_GLOBAL_TABLE,
     ROLE_LOCAL_TABLE,
     ROLE_ROW_TABLE,
@@ -67,7 +69,7 @@ typedef enum {
 
 typedef struct {
     Symbol *name;  // in the nest or chain
-    Symbol *field; // the variable, or NULL for a table
+    Symbol *field; // the variable, or NULL for marks or a table
     Role role;
     Op combiner;
     CutAxis source; // of a table

@@ -119,7 +119,7 @@ def test_the_c_interface(stnc, hosts, tmp_path):
     build = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", hosts / "ranks.c"]
     installed("cc")(*build, "-o", tmp_path / "host", *shlex.split(flags))
     done = installed("mpiexec")("-n", 4, tmp_path / "host", LD_LIBRARY_PATH=str(tmp_path))
-    assert done.stdout.split() == ["passed"] * 9
+    assert done.stdout.split() == ["passed"] * 10
 
     script = """if True:
         import ctypes, numpy as np, shared
@@ -165,10 +165,10 @@ REFUSED = {
     "each point waits": "(inout u: f64[n, n]) {\nsweep j in 1..n, i in 1..n { u[j, i] += u[j-1, i-1] }",
     "a sweep runs along": "(out u: f64[n]) { var s = 0.5\nsweep i in 0..n { s *= s + 1; u[i] = s }",
     "each element of `x` waits": "(inout x: f64[N]) {\nsweep i in N { x[i] += sum(x[j] for j in A[i, :]) }",
-    "does not just accumulate": "(out x: f64[N], y: f64[E]) {\nforall e in E { x[m[e, 0]] = y[e] }",
+    "the order of its writes": "(out x: f64[N], y: f64[E]) {\nsweep e in E { x[m[e, 0]] = y[e] }",
     "indexes `x` by no element": "(x: f64[N], out y: f64[N]) {\ny[i] = x[N - 1 - i]",
     "single elements of a set": "(inout x: f64[N]) { x += 1\nx[0] = 0",
-    "reaches into `A`": "(out x: f64[N]) {\nx[i] = sum(A[0, j] for j in A[0, :])",
+    "reaches into `A`": "(out x: f64[N]) {\nx[i] = i + sum(A[0, j] for j in A[0, :])",
 }  # fmt: skip
 
 

@@ -121,8 +121,8 @@ static bool add_objection(Choice *choice) {
 }
 
 static void check_mesh_stage(Choice *choice, const Node *stage) {
-    static const char mend[] = "on ranks, each loop must run over a whole set, reach other elements "
-                               "through maps or rows, and only accumulate into those";
+    static const char mend[] = "on ranks, each loop must run over a whole set in any order, and reach "
+                               "other elements through maps and sparse spaces";
     Work work = work_of_stage(choice->passes->program, stage);
     Share share = {0};
     const char *reason = is_on_mesh(&work) ? share_mesh(&work, &share) : NULL;

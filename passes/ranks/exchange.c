@@ -21,7 +21,8 @@ static Share *share_nest(Passes *passes, Action *action) {
 }
 
 // The walker finds the halos of the ports. What a chain reads in place is fetched whole.
-static Share *share_chain(Passes *passes, const Chain *chain) {
+static Share *share_chain(Passes *passes, const Action *action) {
+    const Chain *chain = action->chain;
     Share share = {.totals = chain->totals};
     EACH (port, chain->ports)
         PUSH(passes->arena, share.operands, (Operand){port.field, port.field});
@@ -40,7 +41,7 @@ static Share *share_chain(Passes *passes, const Chain *chain) {
         operand_of(&share, field)->role = ROLE_FETCHED;
         PUSH(passes->arena, share.needs, whole_need(&share, share.operands.count - 1));
     }
-    if (share.stretches.count + share.needs.count == 0)
+    if (share.stretches.count + share.needs.count == 0 && (!action->reports_progress || passes->for_device))
         return NULL;
     share.site = passes->program->distribution->site_count++;
     return arena_copy(passes->arena, &share, sizeof share);
@@ -52,6 +53,7 @@ static void describe(Passes *passes, const Kernel *kernel, const Action *action)
         [ROLE_COPIED] = "fetches the halo of",
         [ROLE_HALOED] = "fetches the ghosts of",
         [ROLE_SCATTERED] = "sends its sums home for",
+        [ROLE_ASSIGNED] = "sends its values home for",
         [ROLE_PARTIAL] = "combines all ranks' copies of",
         [ROLE_LOGGED] = "merges all ranks' copies of"};
     GString *text = arena_string(passes->arena);
@@ -77,7 +79,7 @@ static void share_action(Passes *passes, const Kernel *kernel, Action *action) {
     if (action->kind == ACTION_NEST)
         action->share = share_nest(passes, action);
     if (action->kind == ACTION_TILED)
-        action->share = share_chain(passes, action->chain);
+        action->share = share_chain(passes, action);
     if (action->share)
         describe(passes, kernel, action);
 }

@@ -245,17 +245,52 @@ static void localise_index(Localising *localising, Rewriter *rewriter, Symbol *o
     }
 }
 
+// In one `forall` over a set, two ranks that write one element are a conflict, as two iterations are.
+static bool is_assigned_once(const Localising *localising, const Symbol *cell) {
+    const Work *work = localising->work;
+    const Stmt *loop = work->statements.items[0];
+    return only_combiner(&work->contents, cell) == OP_NONE && work->statements.count == 1 &&
+           !loop->ordered && localising->anchors.count == 1 &&
+           symbols_contain(loop->indices, localising->anchors.items[0]);
+}
+
 static void localise_write(Localising *localising, Rewriter *rewriter, const Stmt *old,
                            Stmt *write) {
+    const Work *work = localising->work;
+    Share *share = localising->share;
     Symbol *cell = old->cell;
     write->subscripts = old->subscripts;
-    if (localise_subscripts(localising, rewriter, cell, &write->subscripts) == 0)
+    if (localise_subscripts(localising, rewriter, cell, &write->subscripts) == 0 ||
+        operand_of(share, cell)->role >= ROLE_SCATTERED)
         return;
-    if (!is_accumulated(localising->work, cell))
-        refuse(localising, "it writes `%s` at other ranks' elements, and does not just accumulate",
+    if (is_accumulated(work, cell)) {
+        *operand_of(share, cell) =
+            (Operand){cell, cell, ROLE_SCATTERED, only_combiner(&work->contents, cell)};
+    } else if (is_assigned_once(localising, cell)) {
+        Symbol *marks = symbol_like(cell, SYMBOL_CELL);
+        marks->name = "is_written";
+        marks->type = TYPE_BOOL;
+        operand_of(share, cell)->role = ROLE_ASSIGNED;
+        PUSH(work->arena, share->operands, (Operand){marks, NULL, ROLE_MARKS});
+    } else {
+        refuse(localising, "the order of its writes to other ranks' elements of `%s` matters",
                cell->name);
-    *operand_of(localising->share, cell) =
-        (Operand){cell, cell, ROLE_SCATTERED, only_combiner(&localising->work->contents, cell)};
+    }
+}
+
+// Follows each write to the cell with one to its marks.
+static void mark_writes(Arena *arena, Block *block, const Symbol *cell, Symbol *marks) {
+    Block marked = {0};
+    EACH (stmt, *block) {
+        mark_writes(arena, &stmt->body, cell, marks);
+        mark_writes(arena, &stmt->otherwise, cell, marks);
+        PUSH(arena, marked, stmt);
+        if (stmt->kind == STMT_WRITE && stmt->cell == cell)
+            PUSH(arena, marked,
+                 stmt_write(stmt->span, marks, stmt->subscripts.items, OP_NONE,
+                            expr_bool(cell->program, true)));
+    }
+    *block = marked;
 }
 
 static Block localise_block(Localising *localising, Rewriter *rewriter, Block block) {
@@ -344,6 +379,15 @@ const char *share_mesh(Work *work, Share *share) {
     find_anchors(&localising, work->statements);
     check_results(&localising);
     Block statements = localise_block(&localising, &rewriter, work->statements);
-    *work = work_new(work->program, statements, work->cells);
+    Symbols cells = {0};
+    EACH (cell, work->cells)
+        symbols_add(&cells, cell);
+    EACH_REF (operand, share->operands) {
+        if (operand->role == ROLE_MARKS) {
+            mark_writes(work->arena, &statements, operand[-1].field, operand->name);
+            symbols_add(&cells, operand->name);
+        }
+    }
+    *work = work_new(work->program, statements, cells);
     return localising.refusal;
 }

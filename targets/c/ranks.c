@@ -131,7 +131,7 @@ static const char *define_survey(Unit *unit, const Action *action, Symbols captu
     return name;
 }
 
-static const char *operand_entry(Writer *writer, const Operand *operand) {
+static const char *operand_entry(Writer *writer, Span span, const Operand *operand) {
     g_autofree char *role = g_ascii_strup(role_names[operand->role], -1);
     const Symbol *field = operand->field;
     if (!field)
@@ -146,8 +146,10 @@ static const char *operand_entry(Writer *writer, const Operand *operand) {
             ? ""
             : text(writer, ".total = %s, ",
                    total_entry(writer, &(Total){operand->field, operand->combiner}));
-    return text(writer, "{.field = &%s, .role = STN_%s, %s.axes = {%s}}", name_of(field), role,
-                total, axes);
+    const char *names = operand->role != ROLE_ASSIGNED ? ""
+        : text(writer, ", .place = %s, .name = %s", quoted(writer, span_place(writer->arena, span)), quoted(writer, field->name));
+    return text(writer, "{.field = &%s, .role = STN_%s, %s.axes = {%s}%s}", name_of(field), role,
+                total, axes, names);
 }
 
 // Returns its name, or NULL if it has no entries.
@@ -164,7 +166,7 @@ static void print_description(Writer *writer, const Action *action) {
     GString *stretches = arena_string(writer->arena);
     int indent = 4 * writer->depth + 4;
     EACH_REF (operand, share->operands)
-        g_string_append_printf(operands, "\n%*s%s,", indent, "", operand_entry(writer, operand));
+        g_string_append_printf(operands, "\n%*s%s,", indent, "", operand_entry(writer, action->span, operand));
     EACH (stretch, share->stretches)
         g_string_append_printf(stretches, "\n%*s{.axis = {%s}, .is_span = %s},", indent, "",
                                axis_arguments(writer, stretch.axis),

@@ -97,9 +97,9 @@ static void count_share(Count *count, Position *position, const Action *action) 
         note_exchange(position, action->span, position->times,
                       count_needs(&count->machine, &position->known, share, position->times,
                                   position->tally->sent));
-    for (Role role = ROLE_HALOED; role <= ROLE_SCATTERED; role++)
-        if (has_role[role])
-            note_exchange(position, action->span, position->times, false);
+    int on_mesh = has_role[ROLE_HALOED] + (has_role[ROLE_SCATTERED] || has_role[ROLE_ASSIGNED]);
+    if (on_mesh > 0)
+        note_exchange(position, action->span, on_mesh * position->times, false);
     position->tally->reductions += position->times * ((share->totals.count > 0) +
                                                       has_role[ROLE_PARTIAL] + has_role[ROLE_LOGGED]);
 }

@@ -40,6 +40,7 @@ RANK_SCHEDULES = {
     "with halos": "fetches the halo of",
     "with ghosts": "fetches the ghosts of",
     "scattered across ranks": "sends its sums home",
+    "assigned across ranks": "sends its values home",
     "with a field that ranks combine": "combines all ranks' copies",
     "with receivers that ranks merge": "merges all ranks' copies",
 }

@@ -261,6 +261,24 @@ static void stated_mesh(shared_context *ctx) {
     check_flow(ctx, &mesh);
 }
 
+// The first ends of the edges come round again after NODES of them.
+static void conflict_between_two(shared_context *ctx) {
+    Mesh mesh;
+    Part nodes;
+    int32_t values[NODES];
+    int64_t own[EDGES], count = 0;
+    for (int e = 0; e < EDGES; e++)
+        if ((e < NODES ? e % 3 : 3) == rank)
+            own[count++] = e;
+    bind_mesh(ctx, &mesh, 1);
+    CHECK(shared_context_set_elements(ctx, "Edges", own, count) == STN_OK);
+    stn_i32_1d x = {.data = values, .shape = {part_of(ctx, "x", &nodes).shape[0]}};
+    CHECK(shared_pin(ctx, NODES + 1, x) == STN_ERROR_CONFLICT && SAYS("one element of `x`"));
+    CHECK(shared_pin(ctx, NODES - 1, x) == STN_OK);
+    for (int i = 0; i < nodes.count; i++)
+        CHECK(mesh.ends[values[i] < 0 ? NODES - 1 : values[i]][0] == nodes.indices[i]);
+}
+
 static void different_meshes(shared_context *ctx) {
     Mesh mesh;
     int64_t count;
@@ -274,7 +292,7 @@ static void different_meshes(shared_context *ctx) {
 int main(int argc, char **argv) {
     void (*const scenarios[])(shared_context *) = {
         own_grid,      stated_grid, two_communicators, refusal_on_one,  failure_on_one,
-        cancel_on_one, own_mesh,    stated_mesh,       different_meshes};
+        cancel_on_one, own_mesh,    stated_mesh,       different_meshes, conflict_between_two};
     shared_context *ctx = shared_context_new();
     if (shared_context_block(ctx, "spread", "u", NULL, NULL) == STN_OK || !SAYS("MPI_Init"))
         return EXIT_FAILURE;

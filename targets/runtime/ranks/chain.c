@@ -99,7 +99,9 @@ int stn_run_chain_of_rank(stn_context *context, const stn_share *share, const st
     stn_chain own = *chain;
     stn_walk walk = {.context = context, .plan = {.chain = &own}};
     stn_find_margins(&walk);
-    if (steps <= 0 || !stn_has_tiles(&walk.plan) || !stn_is_cut(grid, share))
+    // Ranks that poll one another between blocks of steps must take the same blocks, cut or not.
+    bool is_alone = !stn_is_cut(grid, share) && (grid->count == 1 || !chain->reports_progress);
+    if (steps <= 0 || !stn_has_tiles(&walk.plan) || is_alone)
         return stn_run_chain(context, chain, steps, totals);
     stn_box held[chain->port_count];
     stn_group groups[chain->group_count];

@@ -94,7 +94,7 @@ static int stn_partition_set(stn_context *context, int dimension, int64_t size) 
     int *owner = STN_NEW_TABLE(context, size, int);
     if (owner && ranks->rank == 0)
         stn_choose_owners(context, dimension, size, owner);
-    if (stn_agree(context, STN_ON_TABLES, NULL, 0) ||
+    if (stn_agree(context, stn_hash(dimension, size), NULL, 0) ||
         stn_merge_bytes(context, owner, size * (int64_t)sizeof *owner)) {
         free(owner);
         return context->status;

@@ -18,6 +18,8 @@ typedef enum {
     STN_LOGGED,       // whole on each rank; an element is changed by one, or by several alike
     STN_HALOED,       // over a set, and read at ghosts
     STN_SCATTERED,    // over a set, and accumulated into at ghosts
+    STN_ASSIGNED,     // over a set, and written at ghosts
+    STN_MARKS,        // no field, but a bool for each element of the operand before, if it is written
     STN_GLOBAL_TABLE, // no field, but the user's number for each element of the first axis's set
     STN_LOCAL_TABLE,  // the same for this rank's number of each entry of the first axis's space
     STN_ROW_TABLE,    // likewise, of each entry's row
@@ -28,6 +30,7 @@ typedef struct {
     stn_role role;
     stn_total total; // how it is accumulated into
     stn_axis axes[STN_MAX_RANK];
+    const char *place, *name; // of one that is assigned, for the message of a conflict
     // The runtime's:
     stn_field view, window;
     stn_region own;
