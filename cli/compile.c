@@ -33,13 +33,11 @@ Compilation *compile_file(const char *path) {
     g_autoptr(Compilation) compilation = g_new0(Compilation, 1);
     Arena *arena = compilation->arena = arena_new();
     g_autoptr(GError) error = NULL;
-    g_autofree char *bytes = NULL;
-    size_t length = 0;
-    if (!g_file_get_contents(path, &bytes, &length, &error)) {
+    const Source *source = source_read(arena, path, &error);
+    if (!source) {
         fprintf(stderr, "stnc: error: %s\n", error->message);
         return NULL;
     }
-    const Source *source = source_new(arena, arena_printf(arena, "%s", path), bytes, length);
     Diagnostics *diagnostics = diagnostics_new(arena);
     const AstModule *module = parse_program(arena, diagnostics, source);
     compilation->program = module ? check_program(arena, diagnostics, module) : NULL;

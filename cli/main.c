@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 // The walks over trees recurse. Only the pages that they touch take memory.
-#define STACK_BYTES ((size_t)512 << 20)
+#define STACK_BYTES ((size_t)256 << 20)
 
 static ExitStatus run_command(Arena *arena, const Options *options, GError **error) {
     if (options->command == COMMAND_NONE)

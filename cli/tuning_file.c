@@ -2,8 +2,6 @@
 
 #include "targets/driver/run_options.h"
 
-#include "lang/source.h"
-
 #include <string.h>
 
 enum { TUNING_VERSION = 1 };
@@ -100,32 +98,39 @@ static bool read_kernels(const Reader *reader, TuningFile *file) {
     return true;
 }
 
-static bool load_keys(const Reader *reader, const char *path) {
-    g_autofree char *bytes = NULL;
-    gsize length;
-    if (!g_file_get_contents(path, &bytes, &length, reader->error))
-        return false;
-    if (memchr(bytes, '\0', length))
-        return refuse(reader, "it is not UTF-8 text");
-    const Source *text = source_new(reader->arena, path, bytes, length);
+static bool read_text(const Reader *reader, const Source *text, TuningFile *file) {
+    Span place;
+    const char *fault = source_fault(reader->arena, text, &place);
+    if (fault)
+        return refuse(reader, "%s", fault);
     return g_key_file_load_from_data(reader->keys, text->text, (gsize)text->length,
-                                     G_KEY_FILE_KEEP_COMMENTS, reader->error);
+                                     G_KEY_FILE_KEEP_COMMENTS, reader->error) &&
+           check_version(reader) && read_kernels(reader, file);
 }
 
 static bool read_file(const Reader *reader, TuningFile *file) {
     file->exists = g_file_test(file->path, G_FILE_TEST_EXISTS);
-    if (!file->exists ||
-        (load_keys(reader, file->path) && check_version(reader) && read_kernels(reader, file)))
+    if (!file->exists)
+        return true;
+    const Source *text = source_read(reader->arena, file->path, reader->error);
+    if (text && read_text(reader, text, file))
         return true;
     g_prefix_error(reader->error, "cannot use the tuning file '%s': ", file->path);
     return false;
 }
 
+const TuningFile *tuning_file_parse(Arena *arena, const Source *text, GError **error) {
+    TuningFile *file = NEW(arena, TuningFile, text->path, .exists = true);
+    g_autoptr(GKeyFile) keys = g_key_file_new();
+    return read_text(&(Reader){arena, keys, error}, text, file) ? file : NULL;
+}
+
 const TuningFile *tuning_file_read(Arena *arena, const char *source_path, bool for_device,
                                    GError **error) {
-    size_t stem = strlen(source_path);
-    if (g_str_has_suffix(source_path, SOURCE_SUFFIX))
-        stem -= strlen(SOURCE_SUFFIX);
+    const char *suffix = strrchr(source_path, '.');
+    size_t stem = suffix && g_ascii_strcasecmp(suffix, SOURCE_SUFFIX) == 0
+                      ? (size_t)(suffix - source_path)
+                      : strlen(source_path);
     TuningFile *file =
         NEW(arena, TuningFile,
             arena_printf(arena, "%.*s%s.tune", (int)stem, source_path, for_device ? ".cuda" : ""));

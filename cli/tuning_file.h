@@ -4,6 +4,7 @@
 #define STNC_CLI_TUNING_FILE_H
 
 #include "cli/choices.h"
+#include "lang/source.h"
 
 typedef struct {
     const char *kernel;
@@ -18,6 +19,7 @@ typedef struct {
     LIST(TunedKernel) kernels;
 } TuningFile;
 
+const TuningFile *tuning_file_parse(Arena *arena, const Source *text, GError **error);
 // Reads the file beside this source. One that is not there has no kernels.
 const TuningFile *tuning_file_read(Arena *arena, const char *source_path, bool for_device,
                                    GError **error);

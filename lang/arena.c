@@ -14,7 +14,7 @@ typedef struct Adopted {
 struct Arena {
     GPtrArray *chunks;
     char *next;
-    size_t left;
+    size_t left, size;
     Adopted *adopted;
 };
 
@@ -31,11 +31,16 @@ void arena_free(Arena *arena) {
     g_free(arena);
 }
 
+size_t arena_size(const Arena *arena) {
+    return arena->size;
+}
+
 void *arena_alloc(Arena *arena, size_t bytes) {
     bytes = (MAX(bytes, 1) + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     if (bytes > arena->left) {
         arena->left = MAX(bytes, CHUNK_BYTES);
         arena->next = g_malloc0(arena->left);
+        arena->size += arena->left;
         g_ptr_array_add(arena->chunks, arena->next);
     }
     void *memory = arena->next;

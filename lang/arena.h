@@ -13,6 +13,8 @@ typedef struct Arena Arena;
 Arena *arena_new(void);
 void arena_free(Arena *arena);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arena, arena_free)
+// The bytes that it holds, without those of adopted objects.
+size_t arena_size(const Arena *arena);
 
 // Zeroed memory.
 void *arena_alloc(Arena *arena, size_t bytes);

@@ -89,7 +89,11 @@ static Excerpt excerpt_around(Span span) {
     const char *end = line < source->line_starts.count
                           ? source->text + source->line_starts.items[line] - 1
                           : source->text + source->length;
-    int before_caret = count_glyphs(start, source->text + span.offset);
+    // Even with four bytes to a character, nothing further from the caret is shown.
+    const char *caret = source->text + span.offset;
+    start = caret - MIN(caret - start, 8 * EXCERPT_WIDTH);
+    end = caret + MIN(end - caret, 8 * EXCERPT_WIDTH);
+    int before_caret = count_glyphs(start, caret);
     bool cut_start =
         before_caret > EXCERPT_WIDTH - EXCERPT_LEAD && count_glyphs(start, end) > EXCERPT_WIDTH;
     if (cut_start)
@@ -154,6 +158,8 @@ void report_help(Diagnostics *diagnostics, const char *format, ...) {
 }
 
 void report_note(Diagnostics *diagnostics, Span span, const char *format, ...) {
+    if (diagnostics->muted) // finding its column takes as long as its line is
+        return;
     va_list arguments;
     va_start(arguments, format);
     const char *message = arena_vprintf(diagnostics->arena, format, arguments);
@@ -176,8 +182,8 @@ static Spelling spelling_of(const char *name) {
 
 // The fewest insertions, deletions, substitutions and swaps of neighbours that turn a into b.
 static int edit_distance(const Spelling *a, const Spelling *b) {
-    int edits[MAX_SUGGESTED_LENGTH + 1][MAX_SUGGESTED_LENGTH + 1] = {0};
-    for (int i = 0; i <= MAX_SUGGESTED_LENGTH; i++)
+    int edits[MAX_SUGGESTED_LENGTH + 1][MAX_SUGGESTED_LENGTH + 1];
+    for (int i = 0; i <= MAX(a->length, b->length); i++)
         edits[i][0] = edits[0][i] = i;
     for (int i = 1; i <= a->length; i++) {
         for (int j = 1; j <= b->length; j++) {

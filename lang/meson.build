@@ -1,6 +1,15 @@
 lang_lib = static_library(
   'lang',
-  files('arena.c', 'diagnostics.c', 'installation.c', 'operators.c', 'source.c', 'type.c'),
+  files(
+    'arena.c',
+    'ast_walk.c',
+    'diagnostics.c',
+    'encoding.c',
+    'installation.c',
+    'operators.c',
+    'source.c',
+    'type.c',
+  ),
   c_args: [
     '-DSTNC_BIN_TO_DATA="@0@"'.format(from_bin['data']),
     '-DSTNC_BIN_TO_LIB="@0@"'.format(from_bin['lib']),

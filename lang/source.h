@@ -16,10 +16,15 @@ typedef struct {
     int offset, length; // in bytes
 } Span;
 
-enum { MAX_SOURCE_BYTES = 16 << 20 };
+// Of one file, and of a program's files together. The densest text takes 130 times as much as a
+// tree.
+enum { MAX_SOURCE_BYTES = 2 << 20 };
 
-// Keeps at most one byte more than MAX_SOURCE_BYTES, which is enough for the parser to refuse it.
+// Both keep at most one byte more than MAX_SOURCE_BYTES, which is enough for source_fault.
 Source *source_new(Arena *arena, const char *path, const char *bytes, size_t length);
+Source *source_read(Arena *arena, const char *path, GError **error);
+// Why, and where, the source is too large or is no UTF-8 text; NULL if it is fine.
+const char *source_fault(Arena *arena, const Source *source, Span *place);
 
 // Both count from 1; a column counts characters.
 int span_line(Span span);

@@ -1,98 +1,32 @@
 #include "parser/depth.h"
 
+#include "lang/ast_walk.h"
 #include "parser/parser.h"
 
 typedef struct {
-    int depth;
-    const Span *too_deep; // the first node beyond the limit
-} Walk;
+    Diagnostics *diagnostics;
+    bool is_refused;
+} Check;
 
-static void walk_expr(Walk *walk, const AstExpr *expr);
-static void walk_block(Walk *walk, AstBlock block);
-
-static bool descend(Walk *walk, const Span *span) {
-    if (walk->too_deep == NULL && walk->depth == MAX_AST_DEPTH)
-        walk->too_deep = span;
-    if (walk->too_deep != NULL)
-        return false;
-    walk->depth++;
-    return true;
+static void report_blocks_too_deep(Diagnostics *diagnostics, Span span) {
+    report_error(diagnostics, span, "statements are nested more than %d levels deep",
+                 MAX_BLOCK_DEPTH);
+    report_help(diagnostics, "each `else if` is a level; move some parts into a kernel or a `fn`");
 }
 
-static void walk_exprs(Walk *walk, AstExprs exprs) {
-    EACH (expr, exprs)
-        walk_expr(walk, expr);
-}
-
-static void walk_arguments(Walk *walk, AstArguments arguments) {
-    EACH (argument, arguments)
-        walk_expr(walk, argument.value);
-}
-
-static void walk_domain(Walk *walk, const AstDomain *domain) {
-    EACH (binder, domain->binders) {
-        walk_expr(walk, binder.from);
-        walk_expr(walk, binder.to);
-        walk_expr(walk, binder.step);
+// No expression holds a statement, so a statement's depth counts only its like.
+static bool check_level(AstWalk *walk, const AstExpr *expr, const Span *span) {
+    Check *check = walk->data;
+    if (!check->is_refused && walk->depth == (expr ? MAX_AST_DEPTH : MAX_BLOCK_DEPTH)) {
+        (expr ? report_too_deep : report_blocks_too_deep)(check->diagnostics, *span);
+        check->is_refused = true;
     }
-    walk_expr(walk, domain->filter);
-}
-
-static void walk_expr(Walk *walk, const AstExpr *expr) {
-    if (expr == NULL || !descend(walk, &expr->span))
-        return;
-    walk_expr(walk, expr->base);
-    walk_exprs(walk, expr->operands);
-    walk_arguments(walk, expr->arguments);
-    walk_domain(walk, &expr->domain);
-    walk->depth--;
-}
-
-static void walk_function(Walk *walk, const AstFunction *function) {
-    if (function == NULL)
-        return;
-    EACH (parameter, function->parameters) {
-        walk_exprs(walk, parameter.type.axes);
-        walk_expr(walk, parameter.rule);
-        walk_expr(walk, parameter.fallback);
-    }
-    walk_block(walk, function->body);
-    walk_exprs(walk, function->results);
-}
-
-static void walk_statement(Walk *walk, const AstStmt *statement) {
-    if (!descend(walk, &statement->span))
-        return;
-    walk_exprs(walk, statement->type.axes);
-    walk_expr(walk, statement->target);
-    walk_expr(walk, statement->value);
-    walk_expr(walk, statement->rule);
-    walk_expr(walk, statement->condition);
-    walk_function(walk, statement->function);
-    walk_domain(walk, &statement->domain);
-    walk_block(walk, statement->body);
-    walk_block(walk, statement->otherwise);
-    walk_exprs(walk, statement->message);
-    walk->depth--;
-}
-
-static void walk_block(Walk *walk, AstBlock block) {
-    EACH (statement, block)
-        walk_statement(walk, statement);
+    return !check->is_refused;
 }
 
 void check_depth(Diagnostics *diagnostics, const AstModule *module) {
-    EACH (declaration, module->declarations) {
-        Walk walk = {0};
-        walk_arguments(&walk, declaration->axes);
-        walk_expr(&walk, declaration->rule);
-        walk_expr(&walk, declaration->value);
-        walk_exprs(&walk, declaration->point);
-        walk_domain(&walk, &declaration->domain);
-        walk_function(&walk, declaration->function);
-        if (walk.too_deep != NULL)
-            report_too_deep(diagnostics, *walk.too_deep);
-    }
+    EACH (declaration, module->declarations)
+        ast_walk_declaration(&(AstWalk){check_level, &(Check){diagnostics}}, declaration);
 }
 
 void report_too_deep(Diagnostics *diagnostics, Span span) {

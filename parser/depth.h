@@ -1,4 +1,4 @@
-// Holds a tree to MAX_AST_DEPTH. Bison's own stack cannot: `a + b + c + ...` never deepens it.
+// Holds a tree to the depths in parser.h. Bison's stack cannot: `a + b + ...` never deepens it.
 #ifndef STNC_PARSER_DEPTH_H
 #define STNC_PARSER_DEPTH_H
 

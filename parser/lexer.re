@@ -27,6 +27,8 @@
     c_comment = "/*" ([^*\x00] | "*"+ [^*/\x00])* "*"* "/"?;
 */
 
+enum { MAX_NAME_LENGTH = 255 };
+
 // What a rule gives for white space and comments.
 #define NO_TOKEN TOKEN_STN_EMPTY
 
@@ -83,6 +85,11 @@ static TokenKind stray_character(Lexer *lexer, const char *at) {
 
 // A name starts with a letter, and may go on with digits and combining marks too.
 static TokenKind checked_name(Lexer *lexer, TokenKind kind) {
+    if (g_utf8_strlen(lexer->start, lexer->cursor - lexer->start) > MAX_NAME_LENGTH) {
+        report_error(lexer->diagnostics, matched_span(lexer),
+                     "this name is longer than %d characters", MAX_NAME_LENGTH);
+        return TOKEN_STN_error;
+    }
     for (const char *at = lexer->start; at < lexer->cursor; at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);
         bool continues = at > lexer->start && (g_unichar_isdigit(c) || g_unichar_ismark(c));

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_FILES = 1000 };
+
 typedef struct {
     const char *identity; // the interned real path, which is the same under any link or spelling
     const Source *source;
@@ -16,7 +18,12 @@ typedef struct {
     Diagnostics *diagnostics;
     GHashTable *modules;  // identity -> AstModule, or NULL for a file with errors
     LIST(OpenFile) chain; // the files being loaded; each uses the next
+    int files, bytes;     // so far
 } Loader;
+
+static bool is_over_limit(const Loader *loader) {
+    return loader->files > MAX_FILES || loader->bytes > MAX_SOURCE_BYTES;
+}
 
 static AstModule *load_module(Loader *loader, const Source *source);
 
@@ -73,14 +80,21 @@ static bool closes_cycle(Loader *loader, const char *identity, Span use) {
     return true;
 }
 
+static bool has_room_for(Loader *loader, const Source *source, Span use) {
+    if (++loader->files > MAX_FILES)
+        report_error(loader->diagnostics, use, "the program has more than %d files", MAX_FILES);
+    else if ((loader->bytes += source->length) > MAX_SOURCE_BYTES)
+        report_error(loader->diagnostics, use, "with this file, the program is larger than %d MB",
+                     MAX_SOURCE_BYTES >> 20);
+    return !is_over_limit(loader);
+}
+
 static AstModule *read_module(Loader *loader, const char *path, Span use) {
     g_autoptr(GError) error = NULL;
-    g_autofree char *bytes = NULL;
-    gsize length = 0;
-    if (g_file_get_contents(path, &bytes, &length, &error))
-        return load_module(loader, source_new(loader->arena, path, bytes, length));
-    report_error(loader->diagnostics, use, "%s", error->message);
-    return NULL;
+    const Source *source = source_read(loader->arena, path, &error);
+    if (source == NULL)
+        report_error(loader->diagnostics, use, "%s", error->message);
+    return source && has_room_for(loader, source, use) ? load_module(loader, source) : NULL;
 }
 
 static AstModule *used_module(Loader *loader, AstName name) {
@@ -103,7 +117,8 @@ static AstModule *load_module(Loader *loader, const Source *source) {
         return NULL;
     PUSH(loader->arena, loader->chain, {file_identity(source->path), source});
     EACH (declaration, module->declarations)
-        if (declaration->kind == DECL_USE)
+        if (declaration->kind == DECL_USE && !is_over_limit(loader) &&
+            !diagnostics_are_full(loader->diagnostics))
             declaration->module = used_module(loader, declaration->name);
     loader->chain.count--;
     return module;
@@ -111,7 +126,7 @@ static AstModule *load_module(Loader *loader, const Source *source) {
 
 AstModule *parse_program(Arena *arena, Diagnostics *diagnostics, const Source *source) {
     int errors_before = diagnostics_error_count(diagnostics);
-    Loader loader = {.arena = arena, .diagnostics = diagnostics, .modules = arena_map(arena)};
+    Loader loader = {arena, diagnostics, arena_map(arena), .files = 1, .bytes = source->length};
     AstModule *module = load_module(&loader, source);
     return diagnostics_error_count(diagnostics) == errors_before ? module : NULL;
 }

@@ -8,10 +8,11 @@
 #include "sema/shapes.h"
 #include "sema/statements.h"
 
-enum { MAX_CALL_DEPTH = 200 };
+enum { MAX_CALL_DEPTH = 200, MAX_PARAMETERS = 1000 };
 
-Closure close_over(Checker *checker) {
-    return (Closure){capture_scope(checker), checker->at.calls, checker->at.call_depth};
+Closure close_over(Checker *checker, const AstFunction *function, const AstExpr *expr) {
+    return (Closure){capture_scope(checker, function, expr), checker->at.calls,
+                     checker->at.call_depth};
 }
 
 Context enter_closure(Checker *checker, const Closure *closure) {
@@ -43,13 +44,19 @@ Arguments evaluate_arguments(Checker *checker, AstArguments asts) {
     return arguments;
 }
 
+void check_parameter_count(Checker *checker, const AstFunction *function) {
+    if (function->parameters.count > MAX_PARAMETERS)
+        fail(checker, function->name.span, "`%s` has more than %d parameters", function->name.text,
+             MAX_PARAMETERS);
+}
+
 static int parameter_named(Checker *checker, const AstFunction *function, Argument argument) {
-    const char **names = NEW_ARRAY(checker->arena, const char *, function->parameters.count);
-    for (int i = 0; i < function->parameters.count; i++) {
-        names[i] = function->parameters.items[i].name.text;
-        if (names[i] == argument.name)
+    for (int i = 0; i < function->parameters.count; i++)
+        if (function->parameters.items[i].name.text == argument.name)
             return i;
-    }
+    const char **names = NEW_ARRAY(checker->arena, const char *, function->parameters.count);
+    for (int i = 0; i < function->parameters.count; i++)
+        names[i] = function->parameters.items[i].name.text;
     const char *similar = closest_name(argument.name, names, function->parameters.count);
     fail_with_help(checker, argument.span,
                    similar ? arena_printf(checker->arena, "did you mean `%s`?", similar) : NULL,
@@ -91,6 +98,7 @@ const Function *find_overload(const Function *function, int rank) {
 
 Value function_value(Checker *checker, const AstFunction *ast, Scope scope,
                      const Function *earlier) {
+    check_parameter_count(checker, ast);
     if (earlier && (ast->indices.count == 0 || earlier->ast->indices.count == 0 ||
                     find_overload(earlier, ast->indices.count)))
         fail_with_help(checker, ast->name.span, "only stencils of different ranks may share a name",
@@ -188,7 +196,7 @@ static Field *formula_field(Checker *checker, Formula formula) {
 }
 
 Field *stage_field(Checker *checker, const AstFunction *stage) {
-    return formula_field(checker, (Formula){stage, close_over(checker), true});
+    return formula_field(checker, (Formula){stage, close_over(checker, stage, NULL), true});
 }
 
 Field *call_stencil(Checker *checker, Span span, const Function *stencil, Arguments arguments) {

@@ -11,7 +11,11 @@ typedef struct {
     int call_depth;
 } Closure;
 
-Closure close_over(Checker *checker);
+// Refuses a kernel or function with too many.
+void check_parameter_count(Checker *checker, const AstFunction *function);
+
+// For the function or the expression; the other is NULL.
+Closure close_over(Checker *checker, const AstFunction *function, const AstExpr *expr);
 // Returns the context to put back.
 Context enter_closure(Checker *checker, const Closure *closure);
 // A probed field's shape, less what depends on the indices that it was probed at.

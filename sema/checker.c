@@ -1,6 +1,10 @@
 #include "sema/checker.h"
 
-enum { MAX_WORK = 2000000, MAX_DEPTH = 20000, MAX_CALLS_SHOWN = 6 };
+enum { MAX_WORK = 2000000, MAX_BYTES = 320 << 20, MAX_DEPTH = 20000 };
+enum { MAX_FAILURES = 100, MAX_CALLS_SHOWN = 6 };
+
+static const char growth_help[] = "give a stage in the middle a shape, as in `let a: f64[Grid] = "
+                                  "...`, so that it is computed once";
 
 void report_calls(Diagnostics *diagnostics, const CallChain *calls) {
     // The outermost call is in the user's kernel, so it is shown however long the chain is.
@@ -14,6 +18,7 @@ void give_up(Checker *checker) {
 }
 
 G_NORETURN static void fail_with(Checker *checker, Span span, const char *help, const char *text) {
+    checker->failures++;
     report_error(checker->diagnostics, span, "%s", text);
     if (help)
         report_help(checker->diagnostics, "%s", help);
@@ -37,7 +42,15 @@ void fail_with_help(Checker *checker, Span span, const char *help, const char *f
     fail_with(checker, span, help, text);
 }
 
+// One fault in a function gives one error, but a failure at each call.
+bool is_hopeless(const Checker *checker) {
+    return checker->is_too_large || checker->failures > MAX_FAILURES ||
+           diagnostics_are_full(checker->diagnostics);
+}
+
 bool attempt(Checker *checker, void (*work)(Checker *, const void *), const void *subject) {
+    if (is_hopeless(checker))
+        return false;
     const Context before = checker->at;
     jmp_buf recovery;
     if (setjmp(recovery)) {
@@ -50,16 +63,20 @@ bool attempt(Checker *checker, void (*work)(Checker *, const void *), const void
     return true;
 }
 
-void descend(Checker *checker, Span span) {
-    static const char help[] = "give a stage in the middle a shape, as in `let a: f64[Grid] = "
-                               "...`, so that it is computed once";
-    if (++checker->work > MAX_WORK + 1)
+void count_operation(Checker *checker, Span span) {
+    if (checker->is_too_large)
         give_up(checker);
-    if (checker->work > MAX_WORK)
-        fail_with_help(checker, span, help,
-                       "inlining and unrolling take this program past %d operations", MAX_WORK);
+    checker->is_too_large = ++checker->work > MAX_WORK || arena_size(checker->arena) > MAX_BYTES;
+    if (checker->is_too_large)
+        fail_with_help(checker, span, growth_help,
+                       "inlining and unrolling take this program past %d operations or %d MB",
+                       MAX_WORK, MAX_BYTES >> 20);
+}
+
+void descend(Checker *checker, Span span) {
+    count_operation(checker, span);
     if (++checker->at.depth > MAX_DEPTH)
-        fail_with_help(checker, span, checker->kernel ? help : NULL,
+        fail_with_help(checker, span, checker->kernel ? growth_help : NULL,
                        "with what they name, formulas nest more than %d deep here", MAX_DEPTH);
 }
 

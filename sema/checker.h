@@ -7,6 +7,7 @@
 
 #include "ir/stage.h"
 #include "lang/diagnostics.h"
+#include "sema/name_map.h"
 
 #include <setjmp.h>
 
@@ -88,17 +89,19 @@ struct Grid {
     Space *space; // a map's or sparse space's own
 };
 
-typedef struct Binding {
-    const char *name; // NULL marks the start of a function, whose names may hide any earlier ones
+typedef struct {
+    const char *name;
     Span span;
     Value value;
-    const struct Binding *outer;
+    int frame; // of the scope that it was made in
 } Binding;
 
 // Immutable, so a closure keeps one by value.
 typedef struct {
-    const Binding *locals;
+    const NameMap *locals; // name -> Binding
     Namespace *globals;
+    int frame; // the number of enclosing functions; the names of each may hide those of the others
+    int loops; // the enclosing loops and reductions
 } Scope;
 
 struct Function {
@@ -145,8 +148,9 @@ struct Checker {
     Context at;
 
     GHashTable *namespaces; // AstModule -> Namespace
+    int searches;           // through those, so far
     GHashTable *sizes;      // name -> Symbol
-    Symbols grid_sizes;     // visible everywhere
+    GHashTable *grid_sizes; // those that are visible everywhere
     Signature *kernel;      // being checked; NULL in a top-level declaration
     LIST(Signature *) kernels;
 
@@ -155,7 +159,10 @@ struct Checker {
     int clock;                // ticks at each write, and gives versions their numbers
     int epoch;                // ticks at each statement of a kernel
     GHashTable *reads;        // remembers what fields gave
-    int64_t work;
+
+    int work;     // operations after inlining
+    int failures; // errors, with their repeats
+    bool is_too_large;
 };
 
 static inline Value scalar_value(Expr *scalar) {
@@ -174,9 +181,13 @@ G_NORETURN void fail_with_help(Checker *checker, Span span, const char *help, co
 G_NORETURN void give_up(Checker *checker);
 void report_calls(Diagnostics *diagnostics, const CallChain *calls);
 
-// Runs `work`, and returns false if it was abandoned.
+// Whether the program is so large or so faulty that checking more of it would tell nothing new.
+bool is_hopeless(const Checker *checker);
+// Runs `work`, and returns false if it was abandoned, or not begun in a hopeless program.
 bool attempt(Checker *checker, void (*work)(Checker *, const void *), const void *subject);
-// Round each evaluation and read. They refuse a program that inlining makes too large or too deep.
+// Counts one operation, and refuses a program that inlining makes too large.
+void count_operation(Checker *checker, Span span);
+// Round each evaluation and read. They count it, and refuse formulas that nest too deep.
 void descend(Checker *checker, Span span);
 void ascend(Checker *checker);
 

@@ -61,6 +61,7 @@ void emit_repeat(Checker *checker, const AstStmt *ast, Expr *count, const char *
 
 static void check_repeat_body(Checker *checker, const void *subject, Expr *counter) {
     const AstStmt *ast = subject;
+    count_nested_loop(checker, ast->span);
     EACH (name, ast->names)
         declare(checker, name, scalar_value(counter));
     check_statements(checker, ast->body);

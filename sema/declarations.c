@@ -1,7 +1,6 @@
 #include "sema/declarations.h"
 
 #include "ir/print.h"
-#include "ir/walk.h"
 #include "sema/boundaries.h"
 #include "sema/calls.h"
 #include "sema/expressions.h"
@@ -9,7 +8,7 @@
 #include "sema/spaces.h"
 #include "sema/storage.h"
 
-enum { MAX_TABLE_ELEMENTS = 1 << 20 };
+enum { MAX_TABLE_ELEMENTS = 1 << 20, MAX_EXTENT_PARTS = 200 };
 
 static const char *why_not_constant(const Expr *value) {
     if (value->has_block)
@@ -40,14 +39,20 @@ static bool is_extent_part(const Expr *part) {
             op == OP_MOD || op == OP_MIN || op == OP_MAX);
 }
 
+// The host's tables spell a formula out, so a part counts each time that it is used.
+static void check_extent_parts(Checker *checker, Span span, const Expr *part, int *count) {
+    if (++*count > MAX_EXTENT_PARTS)
+        fail(checker, span, "written out, this extent has more than %d parts", MAX_EXTENT_PARTS);
+    if (!is_extent_part(part))
+        fail_with_help(checker, span,
+                       "use sizes and integers with + - *, min and max, and // or % by a constant",
+                       "an extent here is no formula of sizes");
+    for (int i = 0; i < part->count; i++)
+        check_extent_parts(checker, span, part->operands[i], count);
+}
+
 void check_extent_formula(Checker *checker, Span span, Expr *extent) {
-    Contents contents = expr_contents(extent);
-    EACH (part, contents.exprs)
-        if (!is_extent_part(part))
-            fail_with_help(
-                checker, span,
-                "use sizes and integers with + - *, min and max, and // or % by a constant",
-                "an extent here is no formula of sizes");
+    check_extent_parts(checker, span, extent, &(int){0});
 }
 
 static void set_default(Checker *checker, Symbol *size, AstArgument axis) {

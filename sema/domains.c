@@ -7,6 +7,8 @@
 #include "sema/scope.h"
 #include "sema/shapes.h"
 
+enum { MAX_NESTED_LOOPS = 64 };
+
 static const char domain_help[] =
     "a domain is a range `a..b`, a grid, a set, a sparse space, or a row such as `A[i, :]`";
 
@@ -186,7 +188,13 @@ static void add_space_binder(Checker *checker, Domain *domain, const AstBinder *
         domain_add_shape(checker, binder->from->span, domain, &shape, indices, names);
 }
 
+void count_nested_loop(Checker *checker, Span span) {
+    if (++checker->at.scope.loops > MAX_NESTED_LOOPS)
+        fail(checker, span, "loops and reductions nest more than %d deep here", MAX_NESTED_LOOPS);
+}
+
 void domain_add_binder(Checker *checker, Domain *domain, const AstBinder *binder) {
+    count_nested_loop(checker, binder->span);
     Expr *indices[MAX_RANK] = {0};
     int first = domain->indices.count;
     if (binder->to) {

@@ -19,6 +19,8 @@ void domain_add_shape(Checker *checker, Span span, Domain *domain, const Shape *
 // Keeps only the points of the space.
 void domain_add_points(Checker *checker, Span span, Domain *domain, Space *space,
                        Expr *const *point);
+// Notes one more loop round the rest of the scope, and refuses too many.
+void count_nested_loop(Checker *checker, Span span);
 // These two also declare the names.
 void domain_add_binder(Checker *checker, Domain *domain, const AstBinder *binder);
 Domain resolve_domain(Checker *checker, const AstDomain *ast);

@@ -132,7 +132,6 @@ static void gather_arguments(Checker *checker, Invocation *call) {
 
 // The targets' indices mean what they meant before the call, whatever it assigns.
 static void store_results(Checker *checker, const Invocation *call, Node *node) {
-
     for (int whole = 0; whole < 2; whole++) {
         for (int i = 0, n = 0; i < call->given.count; i++) {
             if (parameter_at(call, i)->intent == INTENT_IN)

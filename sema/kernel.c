@@ -1,6 +1,7 @@
 #include "sema/kernel.h"
 
 #include "sema/boundaries.h"
+#include "sema/calls.h"
 #include "sema/declarations.h"
 #include "sema/expressions.h"
 #include "sema/scope.h"
@@ -72,6 +73,7 @@ static Parameter check_parameter(Checker *checker, const AstParameter *ast, Fiel
 
 Signature *check_signature(Checker *checker, const AstDecl *declaration) {
     const AstFunction *ast = declaration->function;
+    check_parameter_count(checker, ast);
     Signature *signature = signature_new(checker, declaration->name, declaration->doc);
     signature->ast = ast;
     signature->types = NEW_ARRAY(checker->arena, FieldType, ast->parameters.count);

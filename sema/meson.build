@@ -18,6 +18,7 @@ sema_lib = static_library(
     'kernel.c',
     'locals.c',
     'loops.c',
+    'name_map.c',
     'needs.c',
     'operators.c',
     'ownership.c',

@@ -238,7 +238,8 @@ Value evaluate_reduction(Checker *checker, const AstExpr *ast) {
     if (!term.field)
         return scalar_value(checker->at.probing ? unknown_scalar(checker, reduction.type)
                                                 : reduce_domain(checker, &reduction));
-    FieldReduction *data = NEW(checker->arena, FieldReduction, reduction, close_over(checker));
+    FieldReduction *data =
+        NEW(checker->arena, FieldReduction, reduction, close_over(checker, NULL, ast));
     return field_value(field_new(
         checker, (Field){reduction.type, probed_shape(term.field), read_reduction, data}));
 }

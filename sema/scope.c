@@ -1,26 +1,26 @@
 #include "sema/scope.h"
 
+#include "lang/ast_walk.h"
 #include "sema/builtins.h"
 #include "sema/declarations.h"
 #include "sema/kernel.h"
 #include "sema/variables.h"
 
-typedef LIST(const char *) Names;
-
 void rebind(Checker *checker, AstName name, Value value) {
     Scope *scope = &checker->at.scope;
-    scope->locals = NEW(checker->arena, Binding, name.text, name.span, value, scope->locals);
+    const Binding *binding =
+        NEW(checker->arena, Binding, name.text, name.span, value, scope->frame);
+    scope->locals = name_map_with(checker->arena, scope->locals, name.text, binding);
 }
 
 void declare(Checker *checker, AstName name, Value value) {
-    for (const Binding *local = checker->at.scope.locals; local && local->name;
-         local = local->outer) {
-        if (local->name != name.text)
-            continue;
+    count_operation(checker, name.span);
+    const Binding *earlier = find_local(checker, name.text);
+    if (earlier && earlier->frame == checker->at.scope.frame) {
         report_error(checker->diagnostics, name.span, "`%s` is already declared", name.text);
         report_help(checker->diagnostics,
                     "choose another name; to change a value, declare it with `var` and assign it");
-        report_note(checker->diagnostics, local->span, "its first declaration");
+        report_note(checker->diagnostics, earlier->span, "its first declaration");
         give_up(checker);
     }
     rebind(checker, name, value);
@@ -28,28 +28,31 @@ void declare(Checker *checker, AstName name, Value value) {
 
 void enter_function_scope(Checker *checker, Scope captured) {
     checker->at.scope = captured;
-    rebind(checker, (AstName){0}, (Value){0});
+    checker->at.scope.frame++;
 }
 
-Scope capture_scope(Checker *checker) {
-    Scope scope = checker->at.scope;
-    for (const Binding *local = scope.locals; local && local->name; local = local->outer) {
-        Variable *variable =
-            local->value.kind == VALUE_VARIABLE ? find_variable(checker, local->name) : NULL;
-        if (!variable)
-            continue;
-        Value value = {.kind = VALUE_SNAPSHOT, .snapshot = take_snapshot(checker, variable)};
-        scope.locals = NEW(checker->arena, Binding, variable->name.text, variable->name.span, value,
-                           scope.locals);
-    }
-    return scope;
+static bool capture_variable(AstWalk *walk, const AstExpr *expr, const Span *span) {
+    Checker *checker = walk->data;
+    count_operation(checker, *span);
+    Variable *variable = expr && expr->kind == AST_NAME ? find_variable(checker, expr->text) : NULL;
+    if (variable)
+        rebind(checker, variable->name,
+               (Value){.kind = VALUE_SNAPSHOT, .snapshot = take_snapshot(checker, variable)});
+    return true;
+}
+
+Scope capture_scope(Checker *checker, const AstFunction *function, const AstExpr *expr) {
+    const Scope outer = checker->at.scope;
+    AstWalk walk = {capture_variable, checker};
+    ast_walk_function(&walk, function);
+    ast_walk_expr(&walk, expr);
+    const Scope captured = checker->at.scope;
+    checker->at.scope = outer;
+    return captured;
 }
 
 const Binding *find_local(const Checker *checker, const char *name) {
-    const Binding *local = checker->at.scope.locals;
-    while (local && local->name != name)
-        local = local->outer;
-    return local;
+    return name_map_find(checker->at.scope.locals, name);
 }
 
 Variable *find_variable(const Checker *checker, const char *name) {
@@ -57,30 +60,50 @@ Variable *find_variable(const Checker *checker, const char *name) {
     return local && local->value.kind == VALUE_VARIABLE ? local->value.variable : NULL;
 }
 
-static Global *find_in(Checker *checker, const Namespace *namespace, AstName name) {
-    Global *found = g_hash_table_lookup(namespace->by_name, name.text);
-    if (found)
-        return found;
-    EACH (used, namespace->used) {
-        Global *candidate = find_in(checker, used, name);
-        if (found && candidate && candidate != found)
-            fail_with_help(checker, name.span, "rename one of them, or declare your own",
-                           "`%s` is declared in both %s and %s", name.text,
-                           found->declarations.items[0]->name.span.source->path,
-                           candidate->declarations.items[0]->name.span.source->path);
-        found = found ? found : candidate;
-    }
-    return found;
+// A search looks at each file once, however many paths of `use` lead to it.
+static bool is_first_visit(Checker *checker, Namespace *namespace) {
+    bool is_first = namespace->last_search != checker->searches;
+    namespace->last_search = checker->searches;
+    return is_first;
+}
+
+typedef struct {
+    AstName name;
+    Global *found;
+} Search;
+
+static void search_in(Checker *checker, Search *search, Namespace *namespace) {
+    if (!is_first_visit(checker, namespace))
+        return;
+    Global *own = g_hash_table_lookup(namespace->by_name, search->name.text);
+    if (own && search->found)
+        fail_with_help(checker, search->name.span, "rename one of them, or declare your own",
+                       "`%s` is declared in both %s and %s", search->name.text,
+                       search->found->declarations.items[0]->name.span.source->path,
+                       own->declarations.items[0]->name.span.source->path);
+    if (own)
+        search->found = own;
+    else
+        EACH (used, namespace->used)
+            search_in(checker, search, used);
 }
 
 Global *find_global(Checker *checker, AstName name) {
-    return find_in(checker, checker->at.scope.globals, name);
+    Namespace *namespace = checker->at.scope.globals;
+    gpointer known;
+    if (g_hash_table_lookup_extended(namespace->visible, name.text, NULL, &known))
+        return known;
+    checker->searches++;
+    Search search = {name};
+    search_in(checker, &search, namespace);
+    g_hash_table_insert(namespace->visible, (char *)name.text, search.found);
+    return search.found;
 }
 
 Symbol *find_size(const Checker *checker, const char *name) {
     Symbol *size = g_hash_table_lookup(checker->sizes, name);
-    bool visible = symbols_contain(checker->grid_sizes, size) ||
-                   (checker->kernel && symbols_contain(checker->kernel->own_sizes, size));
+    bool visible = g_hash_table_contains(checker->grid_sizes, size) ||
+                   (size && checker->kernel && symbols_contain(checker->kernel->own_sizes, size));
     return visible ? size : NULL;
 }
 
@@ -91,26 +114,30 @@ Symbol *declare_size(Checker *checker, const char *name) {
         g_hash_table_insert(checker->sizes, (char *)name, size);
         PUSH(checker->arena, checker->program->sizes, size);
     }
-    symbols_add(checker->kernel ? &checker->kernel->own_sizes : &checker->grid_sizes, size);
+    if (checker->kernel)
+        symbols_add(&checker->kernel->own_sizes, size);
+    else
+        g_hash_table_add(checker->grid_sizes, size);
     return size;
 }
 
-static void add_globals(Arena *arena, Names *names, const Namespace *namespace) {
+static void add_globals(Checker *checker, Names *names, Namespace *namespace) {
+    if (!is_first_visit(checker, namespace))
+        return;
     EACH (global, namespace->globals)
-        PUSH(arena, *names, global->declarations.items[0]->name.text);
+        PUSH(checker->arena, *names, global->declarations.items[0]->name.text);
     EACH (used, namespace->used)
-        add_globals(arena, names, used);
+        add_globals(checker, names, used);
 }
 
 const char *similar_name(Checker *checker, const char *name) {
     Names names = {0};
-    for (const Binding *local = checker->at.scope.locals; local; local = local->outer)
-        if (local->name)
-            PUSH(checker->arena, names, local->name);
+    name_map_list(checker->arena, checker->at.scope.locals, &names);
     EACH (size, checker->program->sizes)
         if (find_size(checker, size->name))
             PUSH(checker->arena, names, size->name);
-    add_globals(checker->arena, &names, checker->at.scope.globals);
+    checker->searches++;
+    add_globals(checker, &names, checker->at.scope.globals);
     for (int i = 0; builtin_name(i); i++)
         PUSH(checker->arena, names, builtin_name(i));
     return closest_name(name, names.items, names.count);

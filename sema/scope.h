@@ -17,6 +17,9 @@ struct Namespace {
     LIST(Global *) globals;
     GHashTable *by_name;
     LIST(Namespace *) used;
+    GHashTable
+        *visible; // name -> Global or NULL, here or in a used file; filled as names are sought
+    int last_search;
 };
 
 // Refuses a name that another local has.
@@ -25,8 +28,9 @@ void declare(Checker *checker, AstName name, Value value);
 void rebind(Checker *checker, AstName name, Value value);
 // Starts a function's own names.
 void enter_function_scope(Checker *checker, Scope captured);
-// The current scope, with each variable replaced by its value of this moment.
-Scope capture_scope(Checker *checker);
+// The current scope, in which each variable that the function or the expression names stands for
+// its value of this moment. Either may be NULL.
+Scope capture_scope(Checker *checker, const AstFunction *function, const AstExpr *expr);
 
 const Binding *find_local(const Checker *checker, const char *name);
 Global *find_global(Checker *checker, AstName name);

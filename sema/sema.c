@@ -29,7 +29,8 @@ static Namespace *gather_names(Checker *checker, const AstModule *module, Namesp
     Namespace *namespace = g_hash_table_lookup(checker->namespaces, module);
     if (namespace)
         return namespace;
-    namespace = NEW(checker->arena, Namespace, .by_name = arena_map(checker->arena));
+    namespace = NEW(checker->arena, Namespace, .by_name = arena_map(checker->arena),
+                    .visible = arena_map(checker->arena));
     g_hash_table_insert(checker->namespaces, (AstModule *)module, namespace);
     EACH (declaration, module->declarations) {
         if (declaration->kind == DECL_USE)
@@ -68,12 +69,11 @@ static void check_declarations(Checker *checker, Namespaces all) {
 }
 
 static void check_kernel(Checker *checker, Signature *kernel, const Namespace *main) {
-
     kernel->ir->exported = kernel->ast && kernel->namespace == main && kernel->ir->name[0] != '_';
     bool whole = !kernel->ast || attempt(checker, check_kernel_body, kernel);
     drop_stage(checker);
     // The statements that survived an error are proved too, so that one run shows all it can.
-    if (whole)
+    if (whole && !is_hopeless(checker))
         prove_kernel(checker->program, checker->diagnostics, kernel->ir);
     PUSH(checker->arena, checker->program->kernels, kernel->ir);
 }
@@ -83,7 +83,8 @@ Program *check_program(Arena *arena, Diagnostics *diagnostics, const AstModule *
                        .diagnostics = diagnostics,
                        .program = program_new(arena),
                        .namespaces = arena_map(arena),
-                       .sizes = arena_map(arena)};
+                       .sizes = arena_map(arena),
+                       .grid_sizes = arena_map(arena)};
     Namespaces all = {0};
     const Namespace *main = gather_names(&checker, module, &all);
     check_declarations(&checker, all);

@@ -37,7 +37,7 @@ static void check_require(Checker *checker, const AstStmt *ast) {
 
 static void check_function(Checker *checker, const AstFunction *ast) {
     const Binding *earlier = find_local(checker, ast->name.text);
-    Scope scope = capture_scope(checker);
+    Scope scope = capture_scope(checker, ast, NULL);
     if (earlier && earlier->value.kind == VALUE_FUNCTION)
         rebind(checker, ast->name, function_value(checker, ast, scope, earlier->value.function));
     else
@@ -46,6 +46,7 @@ static void check_function(Checker *checker, const AstFunction *ast) {
 
 static void check_statement(Checker *checker, const void *statement) {
     const AstStmt *ast = statement;
+    count_operation(checker, ast->span);
     switch (ast->kind) {
     case AST_LET: check_let(checker, ast); break;
     case AST_VAR: check_var(checker, ast); break;

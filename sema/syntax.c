@@ -1,20 +1,23 @@
 #include "sema/syntax.h"
 
+#include "lang/ast_walk.h"
 #include "sema/scope.h"
 
+typedef struct {
+    const char *name;
+    int count;
+} Mentions;
+
+static bool count_mention(AstWalk *walk, const AstExpr *expr, G_GNUC_UNUSED const Span *span) {
+    Mentions *mentions = walk->data;
+    mentions->count += expr->kind == AST_NAME && expr->text == mentions->name;
+    return true;
+}
+
 int count_mentions(const AstExpr *ast, const char *name) {
-    if (!ast)
-        return 0;
-    int count = (ast->kind == AST_NAME && ast->text == name) + count_mentions(ast->base, name) +
-                count_mentions(ast->domain.filter, name);
-    EACH (operand, ast->operands)
-        count += count_mentions(operand, name);
-    EACH (argument, ast->arguments)
-        count += count_mentions(argument.value, name);
-    EACH (binder, ast->domain.binders)
-        count += count_mentions(binder.from, name) + count_mentions(binder.to, name) +
-                 count_mentions(binder.step, name);
-    return count;
+    Mentions mentions = {name};
+    ast_walk_expr(&(AstWalk){count_mention, &mentions}, ast);
+    return mentions.count;
 }
 
 const AstExpr *root_name(const AstExpr *ast) {

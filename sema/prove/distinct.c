@@ -2,6 +2,9 @@
 
 #include "ir/walk.h"
 
+// Each pair of writes is a question to isl. Those of a loop with more are checked as it runs.
+enum { MAX_PROVED_WRITES = 128 };
+
 typedef struct {
     const Stmt *stmt;
     Facts *facts;
@@ -32,7 +35,8 @@ static isl_set *differing_iterations(Affine *affine, const Stmt *loop, const Stm
     return isl_set_complement(same);
 }
 
-static bool may_meet(Prover *prover, const Stmt *loop, const Stmt *twin, Write a, Write b) {
+// isl_bool_error if isl runs out of its budget.
+static isl_bool never_meet(Prover *prover, const Stmt *loop, const Stmt *twin, Write a, Write b) {
     Affine *affine = &prover->affine;
     affine_renew(affine);
     isl_set *meet = isl_set_intersect(facts_cases(prover, a.facts), facts_cases(prover, b.facts));
@@ -41,9 +45,9 @@ static bool may_meet(Prover *prover, const Stmt *loop, const Stmt *twin, Write a
             meet, isl_pw_aff_eq_set(affine_value(affine, a.stmt->subscripts.items[axis]),
                                     affine_value(affine, b.stmt->subscripts.items[axis])));
     meet = isl_set_intersect(meet, differing_iterations(affine, loop, twin));
-    bool empty = isl_set_is_empty(meet) == isl_bool_true;
+    isl_bool empty = isl_set_is_empty(meet);
     isl_set_free(meet);
-    return !empty;
+    return empty;
 }
 
 static bool is_affine(Prover *prover, const Facts *outside, Write write) {
@@ -75,14 +79,18 @@ static bool needs_check(Prover *prover, Facts *facts, const Stmt *loop, const St
     Writes second = {0};
     gather(prover, &first, cell, loop, facts);
     gather(prover, &second, cell, twin, facts);
+    if (first.count > MAX_PROVED_WRITES)
+        return true;
     bool needed = false;
     EACH (a, first) {
         EACH (b, second) {
-            if (a.stmt->combiner != OP_NONE || !may_meet(prover, loop, twin, a, b))
-                continue;
-            if (is_affine(prover, facts, a) && is_affine(prover, facts, b))
+            isl_bool apart =
+                a.stmt->combiner == OP_NONE ? never_meet(prover, loop, twin, a, b) : isl_bool_true;
+            if (apart == isl_bool_error)
+                return true;
+            if (!apart && is_affine(prover, facts, a) && is_affine(prover, facts, b))
                 report_meeting(prover, a.stmt, b.stmt);
-            needed = true;
+            needed |= !apart;
         }
     }
     return needed;

@@ -1,5 +1,8 @@
 #include "sema/prove/facts.h"
 
+// isl's time grows with the cube of a set's unknowns.
+enum { MAX_UNKNOWNS = 32 };
+
 Prover prover_new(Program *program, Diagnostics *diagnostics) {
     return (Prover){affine_new(program), diagnostics};
 }
@@ -22,14 +25,22 @@ Facts *facts_in_loop(Prover *prover, Facts *outer, Symbol *index) {
     return NEW(prover->affine.program->arena, Facts, outer, .index = index);
 }
 
+// Takes `outer`. Leaving out a condition on data can lose a proof, but never makes a wrong one.
+static isl_set *narrow_cases(Affine *affine, isl_set *outer, const Facts *facts) {
+    if (facts->index)
+        return isl_set_intersect(outer, affine_range(affine, facts->index));
+    if (isl_set_dim(outer, isl_dim_param) >= MAX_UNKNOWNS &&
+        (dependence_of(affine, facts->condition) & ON_DATA))
+        return outer;
+    return isl_set_intersect(outer, affine_cases(affine, facts->condition, facts->truth));
+}
+
 isl_set *facts_cases(Prover *prover, Facts *facts) {
     Affine *affine = &prover->affine;
     if (!facts)
         return affine_universe(affine);
     if (!facts->cases) {
-        isl_set *own = facts->index ? affine_range(affine, facts->index)
-                                    : affine_cases(affine, facts->condition, facts->truth);
-        facts->cases = isl_set_intersect(facts_cases(prover, facts->outer), own);
+        facts->cases = narrow_cases(affine, facts_cases(prover, facts->outer), facts);
         if (facts->cases)
             PUSH(affine->program->arena, prover->with_cases, facts);
     }

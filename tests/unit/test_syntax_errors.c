@@ -87,7 +87,7 @@ START_TEST(refuses_what_is_not_utf8_text) {
 START_TEST(refuses_a_file_beyond_the_size_limit) {
     g_autoptr(Arena) arena = arena_new();
     g_autofree char *text = g_strnfill(MAX_SOURCE_BYTES + 1, ' ');
-    assert_reported(refusal(arena, text), "larger than 16 MB");
+    assert_reported(refusal(arena, text), "larger than 2 MB");
     Input largest = input_of(arena, text + 1);
     ck_assert_ptr_nonnull(parse_file(arena, largest.diagnostics, largest.source));
 }
@@ -101,13 +101,14 @@ START_TEST(stops_reading_once_no_more_errors_are_shown) {
 // `open` and `close` are repeated round `core`, once for each level.
 static const struct {
     const char *head, *open, *core, *close, *tail;
+    bool is_of_blocks;
 } NESTINGS[] = {
     {"const c = ", "", "1", " + 1", ""},
     {"const c = ", "(-", "1", ")", ""},
     {"const c = ", "if a then b else ", "c", "", ""},
     {"const c = ", "sum(x for i in a, (j, k) in reverse 0..n by ", "1", ")", ""},
-    {"kernel k() { ", "if a { } else ", "{ }", "", " }"},
-    {"kernel k() { ", "forall i in A { ", "", "}", " }"},
+    {"kernel k() { ", "if a { } else ", "{ }", "", " }", true},
+    {"kernel k() { ", "forall i in A { ", "", "}", " }", true},
 };
 
 static const char *nested(Arena *arena, int kind, int levels) {
@@ -122,11 +123,12 @@ static const char *nested(Arena *arena, int kind, int levels) {
 
 START_TEST(nesting_is_allowed_up_to_the_limit) {
     g_autoptr(Arena) arena = arena_new();
-    Input deepest = input_of(arena, nested(arena, _i, MAX_AST_DEPTH - 1));
+    int most = NESTINGS[_i].is_of_blocks ? MAX_BLOCK_DEPTH : MAX_AST_DEPTH - 1;
+    Input deepest = input_of(arena, nested(arena, _i, most));
     parse_file(arena, deepest.diagnostics, deepest.source);
     assert_error_count(deepest.diagnostics, 0);
-    assert_reported(refusal(arena, nested(arena, _i, MAX_AST_DEPTH)), "levels deep");
-    assert_reported(refusal(arena, nested(arena, _i, 20 * MAX_AST_DEPTH)), "levels deep");
+    assert_reported(refusal(arena, nested(arena, _i, most + 1)), "levels deep");
+    assert_reported(refusal(arena, nested(arena, _i, 10 * MAX_AST_DEPTH)), "levels deep");
 }
 
 // Recovery must end, and must say something, wherever the text is cut or a byte is lost.
