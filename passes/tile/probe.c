@@ -17,33 +17,43 @@ static const Stmt *only_write(Block statements, Symbol **index) {
     return is_simple ? stmt : NULL;
 }
 
+static bool is_written_by_step(const Node *loop, Symbol *carried, const Expr *next) {
+    EACH (node, loop->body.nodes) {
+        EACH (output, node->outputs) {
+            Symbol *index = NULL;
+            const Stmt *write =
+                output.result == expr_symbol(next) && output.prior == expr_of(carried)
+                    ? only_write(node->statements, &index)
+                    : NULL;
+            for (int axis = 0; write && axis < write->subscripts.count; axis++)
+                if (expr_mentions(write->subscripts.items[axis], loop->counter))
+                    return true;
+        }
+    }
+    return false;
+}
+
 bool is_log(const Node *loop, int position) {
     Arena *arena = loop->counter->program->arena;
     if (loop->body.breaks || loop->carried.items[position]->rank == 0)
         return false;
     Symbol *carried = loop->carried.items[position];
     Expr *next = loop->body.results.items[position];
+    if (!is_written_by_step(loop, carried, next))
+        return false;
     int uses = 0;
-    bool is_written_by_step = false;
     EACH (node, loop->body.nodes) {
         Contents contents = block_contents(arena, node->statements);
         if (node->value)
             contents_add_expr(&contents, node->value);
         uses += symbols_contain(contents_reads(&contents), carried) +
                 symbols_contain(contents_reads(&contents), expr_symbol(next));
-        EACH (output, node->outputs) {
+        EACH (output, node->outputs)
             uses += output.prior == expr_of(carried) || output.prior == next;
-            Symbol *index = NULL;
-            const Stmt *write = output.prior == expr_of(carried) && expr_of(output.result) == next
-                                    ? only_write(node->statements, &index)
-                                    : NULL;
-            for (int axis = 0; write && axis < write->subscripts.count; axis++)
-                is_written_by_step |= expr_mentions(write->subscripts.items[axis], loop->counter);
-        }
     }
     EACH (result, loop->body.results)
         uses += result == next || result == expr_of(carried);
-    return is_written_by_step && uses == 2;
+    return uses == 2;
 }
 
 // Returns the component that the indices are in, or -1 if they do not suit a probe.

@@ -126,6 +126,12 @@ static void print_action(Writer *writer, const Action *action) {
     }
 }
 
+// Only a copy sets a scalar a second time. So formulas in a row may share their parts, without
+// which those that build on one another would each be printed from the start.
+static bool may_share_values(const Action *action, const Action *next) {
+    return action->kind == ACTION_SET && !expr_symbol(action->value) && next->kind == ACTION_SET;
+}
+
 static void print_actions(Writer *writer, Actions actions) {
     EACH (action, actions) {
         if (action->kind >= ACTION_NEST && action->kind != ACTION_BREAK &&
@@ -136,7 +142,8 @@ static void print_actions(Writer *writer, Actions actions) {
             flush_queue(writer);
         print_action(writer, action);
         // The next action may assign a variable that a remembered value was computed from.
-        g_hash_table_remove_all(writer->known);
+        if (action == LAST(actions) || !may_share_values(action, actions.items[action_at + 1]))
+            g_hash_table_remove_all(writer->known);
     }
 }
 
