@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/sysinfo.h>
 
 #include "targets/driver/fault.h"
 #include "targets/runtime/host.h"
@@ -30,6 +31,12 @@ char *shape_text(const int64_t *shape, int rank) {
     return g_string_free(g_string_append_c(text, ']'), false);
 }
 
+double machine_memory_bytes(void) {
+    struct sysinfo machine;
+    sysinfo(&machine);
+    return ((double)machine.totalram + (double)machine.totalswap) * machine.mem_unit;
+}
+
 // Huge pages save most of the page faults in loading, and most of the TLB misses in the kernel.
 static void *allocate(size_t bytes) {
     size_t alignment = bytes >= HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : CACHE_LINE_BYTES;
@@ -42,12 +49,16 @@ static void *allocate(size_t bytes) {
     return data;
 }
 
+size_t array_bytes(const Array *array) {
+    return (size_t)array->count * stn_type_bytes(array->type);
+}
+
 bool array_init(Array *array, stn_type type, int rank, const int64_t *shape, GError **error) {
     *array = (Array){.type = type, .rank = rank, .count = shape_count(shape, rank)};
     for (int axis = 0; axis < rank; axis++)
         array->shape[axis] = shape[axis];
-    if (array->count >= 0)
-        array->data = allocate((size_t)array->count * stn_type_bytes(type));
+    if (array->count >= 0 && (double)array_bytes(array) <= machine_memory_bytes())
+        array->data = allocate(array_bytes(array));
     if (array->data)
         return true;
     g_autofree char *text = shape_text(shape, rank);

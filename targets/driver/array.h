@@ -19,6 +19,10 @@ int64_t shape_count(const int64_t *shape, int rank);
 // As in "[3, 4]".
 char *shape_text(const int64_t *shape, int rank);
 
+// With swap. Linux may grant more than this, and then kills the process that fills it.
+double machine_memory_bytes(void);
+size_t array_bytes(const Array *array);
+
 // The content is undefined.
 bool array_init(Array *array, stn_type type, int rank, const int64_t *shape, GError **error);
 void array_clear(Array *array);

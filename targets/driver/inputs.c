@@ -98,12 +98,20 @@ static bool convert_entries(Dataset *matrix, stn_type type, GError **error) {
     return array_convert(&matrix->values, type, error);
 }
 
+static bool check_memory(const char *user, double bytes, GError **error) {
+    return bytes <= machine_memory_bytes() ||
+           data_fault(error, "there is not enough memory for %s: %.1f GB, and the machine has %.1f",
+                      user, bytes / 1e9, machine_memory_bytes() / 1e9);
+}
+
 static bool bind_matrix(Run *run, int space, Dataset *matrix, GError **error) {
     const stn_space_info *info = &run->invocation->module->spaces[space];
     if (info->rank != 2)
         return data_fault(error, "expected a space of rank %d, but the file has a matrix",
                           info->rank);
-    if (info->has_values && !convert_entries(matrix, info->value_type, error))
+    double lines = (double)matrix->shape[0] + (double)matrix->shape[1];
+    if (!check_memory("a table of its rows and columns", lines * sizeof(int64_t), error) ||
+        (info->has_values && !convert_entries(matrix, info->value_type, error)))
         return false;
     stn_sparse sparse = {
         .format = STN_COO,
@@ -152,18 +160,22 @@ static bool load_parameter(Run *run, int parameter, GError **error) {
     return true;
 }
 
-// Outputs are filled too, which keeps their page faults out of the kernel's time.
-static bool fill_parameter(Run *run, int parameter, const int64_t *shape, GError **error) {
+static bool allocate_parameter(Run *run, int parameter, const int64_t *shape, GError **error) {
     const stn_parameter_info *info = &run->invocation->kernel->parameters[parameter];
-    const Input *input = &run->invocation->parameters[parameter];
     if (!array_init(&run->arrays[parameter], info->type, info->rank, shape, error)) {
         g_prefix_error(error, "'%s': ", info->name);
         return false;
     }
-    bool takes_default = !input->text && info->has_default;
-    array_fill(&run->arrays[parameter], takes_default ? info->default_value : input->number);
     pass_array(run, parameter);
     return true;
+}
+
+// Outputs are filled too, which keeps their page faults out of the kernel's time.
+static void fill_parameter(Run *run, int parameter) {
+    const stn_parameter_info *info = &run->invocation->kernel->parameters[parameter];
+    const Input *input = &run->invocation->parameters[parameter];
+    bool takes_default = !input->text && info->has_default;
+    array_fill(&run->arrays[parameter], takes_default ? info->default_value : input->number);
 }
 
 // All that can be had before the sizes are known: files and scalars.
@@ -173,22 +185,38 @@ static bool load_given_parameters(Run *run, GError **error) {
         const Input *input = &run->invocation->parameters[p];
         bool is_held_scalar = info->rank == 0 && (input->text || info->intent != STN_IN);
         if (input->file.format ? !load_parameter(run, p, error)
-                               : is_held_scalar && !fill_parameter(run, p, NULL, error))
+                               : is_held_scalar && !allocate_parameter(run, p, NULL, error))
             return false;
+        if (is_held_scalar && !input->file.format)
+            fill_parameter(run, p);
     }
     return true;
 }
 
+static bool is_filled_field(const Run *run, int parameter) {
+    return run->invocation->kernel->parameters[parameter].rank > 0 &&
+           !run->invocation->parameters[parameter].file.format;
+}
+
+// None is touched until all are known to fit.
 static bool fill_other_fields(Run *run, GError **error) {
     const stn_kernel_info *kernel = run->invocation->kernel;
     g_autofree int64_t *shapes = g_new0(int64_t, (gsize)kernel->parameter_count * STN_MAX_RANK);
     int status = stn_find_shapes(run->context, run->kernel, run->arguments, shapes);
     if (!check_status(run->context, status, error))
         return false;
-    for (int p = 0; p < kernel->parameter_count; p++)
-        if (kernel->parameters[p].rank > 0 && !run->arrays[p].data &&
-            !fill_parameter(run, p, &shapes[p * STN_MAX_RANK], error))
+    double bytes = 0;
+    for (int p = 0; p < kernel->parameter_count; p++) {
+        if (is_filled_field(run, p) &&
+            !allocate_parameter(run, p, &shapes[p * STN_MAX_RANK], error))
             return false;
+        bytes += (double)array_bytes(&run->arrays[p]);
+    }
+    if (!check_memory("the kernel's fields", bytes, error))
+        return false;
+    for (int p = 0; p < kernel->parameter_count; p++)
+        if (is_filled_field(run, p))
+            fill_parameter(run, p);
     return true;
 }
 

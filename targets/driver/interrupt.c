@@ -24,6 +24,8 @@ static void on_signal(int number) {
 }
 
 void interrupt_init(void) {
+    // A limit on file sizes should fail the write, not end the process and strand a temporary.
+    signal(SIGXFSZ, SIG_IGN);
     const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
     const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {

@@ -23,11 +23,21 @@ typedef struct {
     stn_scalar value;
 } Entry;
 
+// The format's own word for one that other programs write. A real Hermitian matrix is symmetric.
+static const char *standard_word(const char *word) {
+    static const char *const synonyms[][2] = {
+        {"double", "real"}, {"unsigned-integer", "integer"}, {"hermitian", "symmetric"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(synonyms); i++)
+        if (g_ascii_strcasecmp(word, synonyms[i][0]) == 0)
+            return synonyms[i][1];
+    return word;
+}
+
 // The index of the banner's next word among the choices, or -1.
 static int read_choice(TextReader *reader, const char *role, const char *const *choices) {
     const char *word = text_next_word(reader);
     for (int i = 0; word && choices[i]; i++)
-        if (g_ascii_strcasecmp(word, choices[i]) == 0)
+        if (g_ascii_strcasecmp(standard_word(word), choices[i]) == 0)
             return i;
     g_autofree char *listed = g_strjoinv(", ", (char **)choices);
     g_autofree char *what = g_strdup_printf("a supported %s (%s)", role, listed);
@@ -98,18 +108,6 @@ static bool read_index(TextReader *reader, const char *what, int64_t extent, int
     return text_expected(reader, range, word);
 }
 
-// Takes Fortran's 1.0D+00 too.
-static bool parse_real(char *word, double *value) {
-    char *letter = strpbrk(word, "dD");
-    if (!letter)
-        return number_parse_real(word, value);
-    char written = *letter;
-    *letter = 'e';
-    bool is_number = number_parse_real(word, value);
-    *letter = written;
-    return is_number;
-}
-
 static stn_type value_type(const Header *header) {
     return header->values == VALUES_REAL ? STN_F64 : STN_I64;
 }
@@ -118,9 +116,10 @@ static bool read_value(TextReader *reader, const Header *header, stn_scalar *val
     value->i = 1;
     if (header->values == VALUES_PATTERN)
         return true;
-    char *word = text_next_word(reader);
+    const char *word = text_next_word(reader);
     if (header->values == VALUES_REAL)
-        return (word && parse_real(word, &value->f)) || text_expected(reader, "a number", word);
+        return (word && number_parse_real(word, &value->f)) ||
+               text_expected(reader, "a number", word);
     if (!word || !number_parse_integer(word, &value->i))
         return text_expected(reader, "an integer", word);
     return header->symmetry != SKEW_SYMMETRIC || value->i != INT64_MIN ||
@@ -158,26 +157,66 @@ static bool read_entry(TextReader *reader, const Header *header, Entry *entry) {
     return read_line_end(reader);
 }
 
-// Returns the number of entries, mirror images included, or -1.
-static int64_t read_entries(TextReader *reader, const Header *header, Entry *entries) {
+static bool read_entries(TextReader *reader, const Header *header, Entry *entries) {
     Entry entry = {.row = header->symmetry == SKEW_SYMMETRIC ? 0 : -1};
-    int64_t count = 0, stored = 0;
-    for (; text_next_line(reader, '%'); stored++) {
-        if (stored == header->stored) {
-            text_fault(reader, "the header promises %" PRId64 " entries, but more follow", stored);
-            return -1;
-        }
+    int64_t count = 0;
+    while (text_next_line(reader, '%')) {
+        if (count == header->stored)
+            return text_fault(reader, "the header promises %" PRId64 " entries, but more follow",
+                              count);
         if (!read_entry(reader, header, &entry))
-            return -1;
+            return false;
         entries[count++] = entry;
-        if (header->symmetry != GENERAL && entry.row != entry.column)
-            entries[count++] = mirror_image(header, entry);
     }
-    if (stored == header->stored)
-        return count;
-    text_fault(reader, "the header promises %" PRId64 " entries, but the file ends after %" PRId64,
-               header->stored, stored);
-    return -1;
+    return (count == header->stored && !reader->has_failed) ||
+           text_fault(reader,
+                      "the header promises %" PRId64 " entries, but the file ends after %" PRId64,
+                      header->stored, count);
+}
+
+static int compare_points(const void *left, const void *right) {
+    const Entry *a = left, *b = right;
+    if (a->row != b->row)
+        return a->row < b->row ? -1 : 1;
+    return (a->column > b->column) - (a->column < b->column);
+}
+
+// Repeats of a point are ordered too, so that their sum does not depend on the C library's qsort.
+static int compare_entries(const void *left, const void *right) {
+    const Entry *a = left, *b = right;
+    int order = compare_points(a, b);
+    return order ? order : (a->value.i > b->value.i) - (a->value.i < b->value.i);
+}
+
+// The format asks for the lower triangle. An entry above it is as clear, unless its image is listed
+// too: some readers then add the two, and others take one.
+static bool check_no_pairs(const Header *header, Entry *entries, GError **error) {
+    bool has_upper = false;
+    for (int64_t e = 0; e < header->stored; e++)
+        has_upper |= entries[e].row < entries[e].column;
+    if (!has_upper)
+        return true;
+    qsort(entries, header->stored, sizeof *entries, compare_points);
+    for (int64_t e = 0; e < header->stored; e++) {
+        Entry image = mirror_image(header, entries[e]);
+        if (image.row > image.column &&
+            bsearch(&image, entries, header->stored, sizeof image, compare_points))
+            return data_fault(error,
+                              "a symmetric matrix lists row %" PRId64 ", column %" PRId64
+                              " or its mirror image, but this has both; if it lists all entries, "
+                              "call it 'general'",
+                              image.row + 1, image.column + 1);
+    }
+    return true;
+}
+
+// Returns the number of entries with them.
+static int64_t add_mirror_images(const Header *header, Entry *entries) {
+    int64_t count = header->stored;
+    for (int64_t e = 0; header->symmetry != GENERAL && e < header->stored; e++)
+        if (entries[e].row != entries[e].column)
+            entries[count++] = mirror_image(header, entries[e]);
+    return count;
 }
 
 static bool build_dense(const Header *header, const Entry *entries, int64_t count, Array *array,
@@ -188,16 +227,6 @@ static bool build_dense(const Header *header, const Entry *entries, int64_t coun
     for (const Entry *entry = entries; entry < entries + count; entry++)
         array_set(array, entry->row * header->shape[1] + entry->column, entry->value);
     return true;
-}
-
-// Repeats of a point are ordered too, so that their sum does not depend on the C library's qsort.
-static int compare_entries(const void *left, const void *right) {
-    const Entry *a = left, *b = right;
-    if (a->row != b->row)
-        return a->row < b->row ? -1 : 1;
-    if (a->column != b->column)
-        return a->column < b->column ? -1 : 1;
-    return (a->value.i > b->value.i) - (a->value.i < b->value.i);
 }
 
 static bool build_sparse(const Header *header, Entry *entries, int64_t count, Dataset *dataset,
@@ -216,25 +245,35 @@ static bool build_sparse(const Header *header, Entry *entries, int64_t count, Da
     return true;
 }
 
+static bool build_dataset(const Header *header, Entry *entries, Dataset *dataset, GError **error) {
+    if (header->symmetry != GENERAL && !check_no_pairs(header, entries, error))
+        return false;
+    int64_t count = add_mirror_images(header, entries);
+    return header->layout == LAYOUT_ARRAY
+               ? build_dense(header, entries, count, &dataset->values, error)
+               : build_sparse(header, entries, count, dataset, error);
+}
+
 static bool mtx_read(const Stream *file, G_GNUC_UNUSED const Label *label, Dataset *dataset,
                      GError **error) {
     g_auto(TextReader) reader = {0};
     Header header = {0};
-    if (!text_reader_init(&reader, file->stream, file->size, file->path, error) ||
+    if (!text_reader_init(&reader, file->stream, file->path, error) ||
         !read_banner(&reader, &header) || !read_sizes(&reader, &header))
         return false;
 
-    // Whatever the header says, an entry takes two bytes of the file at least.
-    int64_t most = MIN(header.stored, file->size / 2) * (header.symmetry == GENERAL ? 1 : 2);
+    if (header.stored > file->size / 2) // an entry takes a digit and a line end at least
+        return text_fault(&reader,
+                          "the header promises %" PRId64 " entries, but the file has only %" PRId64
+                          " bytes",
+                          header.stored, file->size);
+    int64_t most = header.stored * (header.symmetry == GENERAL ? 1 : 2);
     g_autofree Entry *entries = g_try_new(Entry, most + 1);
     if (!entries)
         return text_fault(&reader, "there is not enough memory for the entries");
-    int64_t count = read_entries(&reader, &header, entries);
-    if (count < 0)
+    if (!read_entries(&reader, &header, entries))
         return false;
-    bool built = header.layout == LAYOUT_ARRAY
-                     ? build_dense(&header, entries, count, &dataset->values, error)
-                     : build_sparse(&header, entries, count, dataset, error);
+    bool built = build_dataset(&header, entries, dataset, error);
     if (!built)
         g_prefix_error(error, "%s: ", file->path);
     return built;

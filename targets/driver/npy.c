@@ -21,9 +21,10 @@ static bool read_header(FILE *file, NpyHeader *header, GError **error) {
     if (fread(start, sizeof start, 1, file) != 1 || memcmp(start, magic, MAGIC_BYTES) != 0)
         return data_fault(error, "this is not a .npy file%s",
                           memcmp(start, "PK", 2) == 0 ? ", but a zip archive such as .npz" : "");
-    int version = start[MAGIC_BYTES];
-    if (version < 1 || version > 3)
-        return data_fault(error, "version %d of the .npy format is not supported", version);
+    int version = start[MAGIC_BYTES], minor = start[MAGIC_BYTES + 1];
+    if (version < 1 || version > 3 || minor != 0)
+        return data_fault(error, "version %d.%d of the .npy format is not supported", version,
+                          minor);
 
     uint32_t length = 0;
     bool has_length = fread(&length, version == 1 ? 2 : 4, 1, file) == 1;

@@ -28,15 +28,30 @@ static bool expected(const char *what, GError **error) {
     return data_fault(error, "the header is damaged: expected %s", what);
 }
 
-static bool refuse_type(const char *descriptor, char kind, GError **error) {
+static bool refuse_type(const char *descriptor, signed char kind, GError **error) {
     static const char *const names[128] = {
         ['c'] = "complex", ['f'] = "long double", ['S'] = "string",   ['U'] = "string",
         ['O'] = "object",  ['V'] = "void",        ['M'] = "datetime", ['m'] = "timedelta",
     };
-    const char *name = names[kind & 127];
+    const char *name = kind > 0 ? names[(int)kind] : NULL;
     g_autofree char *shown = g_strescape(descriptor, NULL);
     return data_fault(error, "the %s type '%s' is not supported; use floats, integers or bools",
                       name ? name : "unknown", shown);
+}
+
+// The format allows all that numpy.dtype takes. C's `long` is left out, since its size varies.
+static const char *sized_code(const char *spelling) {
+    static const char *const types[][3] = {
+        {"f2", "e", "float16"}, {"f4", "f", "float32"}, {"f8", "d", "float64"},
+        {"i1", "b", "int8"},    {"i2", "h", "int16"},   {"i4", "i", "int32"},
+        {"i8", "q", "int64"},   {"u1", "B", "uint8"},   {"u2", "H", "uint16"},
+        {"u4", "I", "uint32"},  {"u8", "Q", "uint64"},  {"b1", "?", "bool"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+        for (size_t way = 0; way < G_N_ELEMENTS(types[i]); way++)
+            if (g_str_equal(spelling, types[i][way]))
+                return types[i][0];
+    return NULL;
 }
 
 static bool parse_type(const char **cursor, NpyHeader *header, GError **error) {
@@ -46,11 +61,10 @@ static bool parse_type(const char **cursor, NpyHeader *header, GError **error) {
     if (!descriptor || !*descriptor)
         return expected("a type for 'descr'", error);
     header->is_swapped = descriptor[0] == (G_BYTE_ORDER == G_LITTLE_ENDIAN ? '>' : '<');
-    const char *code = descriptor + (strchr("<>|=", descriptor[0]) != NULL);
-    static const char *const supported[] = {"f2", "f4", "f8", "i1", "i2", "i4", "i8",
-                                            "u1", "u2", "u4", "u8", "b1", NULL};
-    if (!g_strv_contains(supported, code))
-        return refuse_type(descriptor, code[0], error);
+    const char *spelling = descriptor + (strchr("<>|=", descriptor[0]) != NULL);
+    const char *code = sized_code(spelling);
+    if (!code)
+        return refuse_type(descriptor, spelling[0], error);
     header->kind = code[0];
     header->bytes = code[1] - '0';
     return true;

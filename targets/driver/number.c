@@ -21,10 +21,23 @@ bool number_parse_integer(const char *text, int64_t *value) {
     return end != text && *end == '\0' && errno == 0;
 }
 
+// Fortran writes an exponent after D or Q, or after no letter at all if it has three digits.
+static bool parse_fortran_real(const char *text, const char *exponent, double *value) {
+    bool has_letter = strchr("dDqQ", *exponent) != NULL;
+    bool lacks_letter = strchr("+-", *exponent) && strlen(exponent) == 4 && strchr(text, '.');
+    if (!has_letter && !lacks_letter)
+        return false;
+    g_autofree char *usual =
+        g_strdup_printf("%.*se%s", (int)(exponent - text), text, exponent + has_letter);
+    char *end;
+    *value = g_ascii_strtod(usual, &end);
+    return *end == '\0';
+}
+
 bool number_parse_real(const char *text, double *value) {
     char *end;
     *value = g_ascii_strtod(text, &end);
-    return end != text && *end == '\0';
+    return end != text && (*end == '\0' || parse_fortran_real(text, end, value));
 }
 
 static char *without_digit_separators(const char *text) {
@@ -47,8 +60,10 @@ bool number_parse(const char *text, TypedNumber *number) {
 }
 
 const char *number_hint(const char *text) {
-    if (strstr(text, "\u2212"))
-        return "; it has a Unicode minus sign, write '-'";
+    if (g_regex_match_simple("\u2212|\u2010|\u2011|\u2012|\u2013|\u2014", text, G_REGEX_RAW, 0))
+        return "; it has a Unicode minus sign or dash, write '-'";
+    if (g_regex_match_simple("\u00A0|\u2009|\u202F", text, G_REGEX_RAW, 0))
+        return "; it has a Unicode space in it";
     const char *comma = strchr(text, ',');
     return comma && g_ascii_isdigit(comma[1]) ? "; write '.' for a decimal point" : "";
 }

@@ -19,7 +19,7 @@ static inline bool element_is_float(stn_type type) {
     return type == STN_F32 || type == STN_F64;
 }
 
-// Each of these takes the whole text or nothing.
+// Each of these takes the whole text or nothing. A real may be Fortran's, as in 1.0D+00.
 bool number_parse_integer(const char *text, int64_t *value);
 bool number_parse_real(const char *text, double *value);
 // As on a command line: 3, 1_000, 1e-3, inf, nan, true, false.

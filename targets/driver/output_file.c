@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -61,8 +60,6 @@ static FILE *open_temporary(OutputFile *file) {
 
 static bool write_temporary(OutputFile *file, const Format *format, const Dataset *datasets,
                             int count, GError **error) {
-    // A limit on file sizes should fail the write, not end the process and strand the temporary.
-    signal(SIGXFSZ, SIG_IGN);
     FILE *stream = open_temporary(file);
     if (!stream)
         return file_fault(error, "write", file->path);

@@ -8,25 +8,27 @@
 #include <stdio.h>
 
 typedef struct {
+    FILE *file;
     const char *path;
-    char *text, *end;
-    char *cursor, *next_line; // the present line ends in NUL
+    GString *text; // the present line
+    char *cursor;
     int64_t line;
+    bool has_failed;
     GError **error;
 } TextReader;
 
-// Takes in all of the file. The reader must be cleared whether or not this succeeds.
-bool text_reader_init(TextReader *reader, FILE *file, int64_t size, const char *path,
-                      GError **error);
+// The reader must be cleared whether or not this succeeds.
+bool text_reader_init(TextReader *reader, FILE *file, const char *path, GError **error);
 void text_reader_clear(TextReader *reader);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TextReader, text_reader_clear)
 
-// Moves to the next line that is not blank and does not start with `comment`, if there is one.
+// Moves to the next line that is not blank and does not start with `comment`. Returns false at the
+// end of the file, and after a failure.
 bool text_next_line(TextReader *reader, char comment);
-// The line's next word, or NULL. The caller may change its characters.
-char *text_next_word(TextReader *reader);
+// The line's next word, or NULL.
+const char *text_next_word(TextReader *reader);
 
-// These set the error, at the present line, and return false.
+// These return false. The first failure sets the error, at the present line.
 bool text_fault(TextReader *reader, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // `found` is NULL at the end of the line.
 bool text_expected(TextReader *reader, const char *what, const char *found);

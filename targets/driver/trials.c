@@ -32,10 +32,6 @@ static int parameter_count(const Trials *trials) {
     return trials->invocation.kernel->parameter_count;
 }
 
-static size_t array_bytes(const Array *array) {
-    return (size_t)array->count * stn_type_bytes(array->type);
-}
-
 static bool copy_outputs(const Trials *trials, Array **copies, GError **error) {
     *copies = g_new0(Array, parameter_count(trials));
     for (int p = 0; p < parameter_count(trials); p++) {

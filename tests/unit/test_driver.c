@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "targets/driver/driver.h"
+#include "targets/driver/interrupt.h"
 #include "targets/driver/output_file.h"
 #include "targets/driver/trials.h"
 
@@ -177,6 +178,7 @@ START_TEST(a_replaced_file_keeps_its_links_and_permissions) {
 }
 
 START_TEST(a_failed_save_leaves_all_files_as_they_were) {
+    interrupt_init();
     write_text("old.npy", "old");
     struct rlimit unlimited, limited;
     getrlimit(RLIMIT_FSIZE, &unlimited);
