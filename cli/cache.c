@@ -5,10 +5,11 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
+#include <string.h>
 #include <unistd.h>
 #include <utime.h>
 
-enum { CACHE_BYTES = 128 << 20 };
+enum { CACHE_BYTES = 128 << 20, DIGEST_LENGTH = 64 };
 
 typedef struct {
     char *path;
@@ -49,6 +50,12 @@ static int latest_first(const void *left, const void *right) {
     return (a->last_use < b->last_use) - (a->last_use > b->last_use);
 }
 
+// An entry, or the draft of one. Whatever else the directory holds is not for stnc to remove.
+static bool is_entry_name(const char *name) {
+    return strspn(name, "0123456789abcdef") == DIGEST_LENGTH &&
+           g_str_has_prefix(name + DIGEST_LENGTH, ".so");
+}
+
 static GArray *list_entries(const char *directory) {
     GArray *entries = g_array_new(FALSE, FALSE, sizeof(Entry));
     g_array_set_clear_func(entries, entry_clear);
@@ -56,8 +63,8 @@ static GArray *list_entries(const char *directory) {
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(directory, name, NULL);
         GStatBuf status;
-        if (g_stat(path, &status) != 0)
-            continue; // another run has just removed it
+        if (!is_entry_name(name) || g_stat(path, &status) != 0) // another run may remove it
+            continue;
         Entry entry = {g_steal_pointer(&path), status.st_size, status.st_mtime};
         g_array_append_val(entries, entry);
     }
@@ -77,6 +84,32 @@ static void trim(const char *directory) {
     }
 }
 
+static char *digest_of(const char *code, gsize bytes) {
+    return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)code, bytes);
+}
+
+// An entry is the library and then its digest, which the loader does not look at.
+static bool store_entry(const char *library, const char *path, GError **error) {
+    g_autofree char *code = NULL;
+    gsize bytes;
+    if (!g_file_get_contents(library, &code, &bytes, error))
+        return false;
+    g_autofree char *digest = digest_of(code, bytes);
+    g_autoptr(GString) entry = g_string_append(g_string_new_len(code, (gssize)bytes), digest);
+    return g_file_set_contents_full(path, entry->str, (gssize)entry->len,
+                                    G_FILE_SET_CONTENTS_CONSISTENT, 0700, error);
+}
+
+// The loader would crash on a library that a failing disk or a broken copy has cut short.
+static bool is_whole(const char *path) {
+    g_autofree char *entry = NULL;
+    gsize bytes;
+    if (!g_file_get_contents(path, &entry, &bytes, NULL) || bytes < DIGEST_LENGTH)
+        return false;
+    g_autofree char *digest = digest_of(entry, bytes - DIGEST_LENGTH);
+    return g_str_equal(digest, entry + bytes - DIGEST_LENGTH);
+}
+
 static bool compile_entry(const Toolchain *toolchain, const char *text, const char *path,
                           GError **error) {
     g_autoptr(Workspace) workspace = workspace_new(error);
@@ -85,14 +118,9 @@ static bool compile_entry(const Toolchain *toolchain, const char *text, const ch
     const char *source = workspace_path(workspace, "program%s", toolchain_suffix(toolchain));
     const char *object = workspace_path(workspace, "program.o");
     const char *library = workspace_path(workspace, "program.so");
-    g_autofree char *code = NULL;
-    gsize bytes;
     return g_file_set_contents(source, text, -1, error) &&
            toolchain_compile(toolchain, source, object, error) &&
-           toolchain_link(toolchain, object, library, error) &&
-           g_file_get_contents(library, &code, &bytes, error) &&
-           g_file_set_contents_full(path, code, (gssize)bytes, G_FILE_SET_CONTENTS_CONSISTENT, 0700,
-                                    error);
+           toolchain_link(toolchain, object, library, error) && store_entry(library, path, error);
 }
 
 char *cache_library(const Toolchain *toolchain, const char *source, GError **error) {
@@ -101,7 +129,7 @@ char *cache_library(const Toolchain *toolchain, const char *source, GError **err
         return NULL;
     g_autofree char *path = entry_path(directory, toolchain, source);
     // Touching an entry both finds it and puts it last in line for any other run's trim.
-    if (g_utime(path, NULL) != 0) {
+    if (g_utime(path, NULL) != 0 || !is_whole(path)) {
         trim(directory);
         if (!compile_entry(toolchain, source, path, error))
             return NULL;

@@ -92,14 +92,35 @@ static void add_text(GChecksum *checksum, const char *text) {
 }
 
 // An upgrade changes a program's size or date; looking costs far less than asking for a version.
-static void fingerprint_program(GChecksum *checksum, const char *name) {
-    g_autofree char *path = g_find_program_in_path(name);
+static void fingerprint_file(GChecksum *checksum, const char *path) {
     GStatBuf file;
-    if (!path || g_stat(path, &file) != 0)
+    if (!path || g_stat(path, &file) != 0 || !S_ISREG(file.st_mode))
         return;
-    const int64_t stamp[] = {file.st_size, file.st_mtime};
+    const int64_t stamp[] = {file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec};
     add_text(checksum, path);
     g_checksum_update(checksum, (const guchar *)stamp, sizeof stamp);
+}
+
+// The variables through which gcc, clang, nvcc and the MPI wrappers take flags, headers or tools.
+static void fingerprint_environment(GChecksum *checksum) {
+    static const char *const names[] = {"CPATH",
+                                        "C_INCLUDE_PATH",
+                                        "CPLUS_INCLUDE_PATH",
+                                        "LIBRARY_PATH",
+                                        "LD_RUN_PATH",
+                                        "COMPILER_PATH",
+                                        "GCC_EXEC_PREFIX",
+                                        "CCC_OVERRIDE_OPTIONS",
+                                        "NVCC_PREPEND_FLAGS",
+                                        "NVCC_APPEND_FLAGS",
+                                        "NVCC_CCBIN",
+                                        "OMPI_CC",
+                                        "OMPI_CFLAGS",
+                                        "MPICH_CC"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        const char *value = g_getenv(names[i]);
+        add_text(checksum, value ? value : "");
+    }
 }
 
 // Machines that share a home directory must not share native code.
@@ -114,10 +135,15 @@ void processor_fingerprint(GChecksum *checksum) {
 }
 
 void toolchain_fingerprint(const Toolchain *toolchain, GChecksum *checksum) {
-    for (char **word = toolchain->words; *word; word++)
+    for (char **word = toolchain->words; *word; word++) {
         add_text(checksum, *word);
-    for (char **word = toolchain->words; *word && **word != '-'; word++) // as in `ccache gcc`
-        fingerprint_program(checksum, *word);
+        fingerprint_file(checksum, *word + (**word == '@')); // as in `-include my.h` or `@flags`
+    }
+    for (char **word = toolchain->words; *word && **word != '-'; word++) { // as in `ccache gcc`
+        g_autofree char *program = g_find_program_in_path(*word);
+        fingerprint_file(checksum, program);
+    }
+    fingerprint_environment(checksum);
     processor_fingerprint(checksum);
 }
 

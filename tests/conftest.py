@@ -108,6 +108,12 @@ def prefix(stnc: Tool, tmp_path_factory: pytest.TempPathFactory) -> Path:
     return program.parents[1].rename(tmp_path_factory.mktemp("moved") / "my tools")
 
 
+def script(path: Path, text: str) -> Path:
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+    return path
+
+
 def run_shell(script: str, folder: Path, prefix: Path, **environment: str) -> str:
     """Runs a user's commands, with this Python and the prefix's stnc first on the PATH."""
     path = os.pathsep.join(

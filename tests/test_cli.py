@@ -1,16 +1,13 @@
 """stnc's command line, its files and its use of the C compiler."""
 
-import os
 import re
 import shlex
 import shutil
-import stat
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import TESTS, Tool
+from conftest import TESTS, Tool, script
 
 SOURCES = {"plate.c", "plate.h", "plate.py", "plate.f90"}
 DIVIDE = ["run", "plate.stn", "divide", "a=7", "b=2"]
@@ -28,12 +25,6 @@ def folder(hosts: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Path
 
 def names(folder: Path) -> set[str]:
     return {path.name for path in folder.iterdir()}
-
-
-def script(path: Path, text: str) -> Path:
-    path.write_text(f"#!/bin/sh\n{text}\n")
-    path.chmod(0o755)
-    return path
 
 
 def test_help_and_version(stnc: Tool) -> None:
@@ -114,36 +105,6 @@ def test_missing_or_failing_compiler(
     assert "out of cheese" in message
     assert "wrote no output" in stnc(*command, "--cc", "true", status=1).stderr
     assert names(folder) == {"plate.stn"}
-
-
-def test_cache_is_private_bounded_and_keyed_by_flags(stnc: Tool, tmp_path: Path) -> None:
-    log, cache = tmp_path / "log", tmp_path / "cache" / "stnc"
-    compiler = script(tmp_path / "logging", f'echo "$@" >> {log}; exec cc "$@" -O0')
-
-    def compilations(*options: str) -> int:
-        done = stnc(*DIVIDE, "--cc", compiler, *options, XDG_CACHE_HOME=str(cache.parent))
-        assert done.stdout == "quotient = 3\n"
-        return log.read_text().count(" -c ")
-
-    assert [compilations(), compilations(), compilations("--threads=1")] == [1, 1, 1]
-    assert stat.S_IMODE(cache.stat().st_mode) == 0o700
-    with (cache / "old.so").open("wb") as old:
-        old.truncate(1 << 30)
-    os.utime(cache / "old.so", (0, 0))
-    assert compilations("--cflags=-DOTHER") == 2
-    assert len(names(cache) - {"old.so"}) == len(names(cache)) == 2
-
-    cache.chmod(0o777)
-    assert "other users" in stnc(*DIVIDE, status=1, XDG_CACHE_HOME=str(cache.parent)).stderr
-
-
-def test_parallel_runs_share_one_entry(stnc: Tool, tmp_path: Path) -> None:
-    def run(_: int) -> str:
-        return stnc(*DIVIDE, "--cflags=-O0", XDG_CACHE_HOME=str(tmp_path)).stdout
-
-    with ThreadPoolExecutor(3) as pool:
-        assert set(pool.map(run, range(3))) == {"quotient = 3\n"}
-    assert len(names(tmp_path / "stnc")) == 1
 
 
 def test_build_writes_the_sources_of_emit_and_libraries(libraries: Path) -> None:
