@@ -80,12 +80,18 @@ static bool add_libraries(Build *build, GError **error) {
     return workspace && compile_libraries(build, toolchain, workspace, error);
 }
 
-static void append_make_word(GString *rule, const char *path) {
-    for (; *path; path++) {
-        if (strchr(" \t#$", *path))
-            g_string_append_c(rule, *path == '$' ? '$' : '\\');
-        g_string_append_c(rule, *path);
+// No escape keeps make from taking what follows a line end or a semicolon as a command.
+static bool append_make_word(GString *rule, const char *path, GError **error) {
+    if (strpbrk(path, "\n;"))
+        return usage_error(error, "--depfile cannot name '%s', as make has no way to quote it",
+                           path);
+    for (const char *at = path; *at; at++) {
+        char escaped = at[strspn(at, "\\")]; // backslashes before an escape are doubled
+        if (*at == '$' || strchr(" \t#:", escaped))
+            g_string_append_c(rule, *at == '$' ? '$' : '\\');
+        g_string_append_c(rule, *at);
     }
+    return true;
 }
 
 // Ended by NULL.
@@ -99,18 +105,21 @@ static const char *const *list_inputs(const Job *job) {
     return inputs.items;
 }
 
-static void add_depfile(Build *build) {
+static bool add_depfile(Build *build, GError **error) {
     const Job *job = build->job;
     GString *rule = arena_string(job->arena);
     EACH_REF (output, build->outputs) {
-        append_make_word(rule, output->path);
+        if (!append_make_word(rule, output->path, error))
+            return false;
         g_string_append_c(rule, output == &LAST(build->outputs) ? ':' : ' ');
     }
     for (const char *const *input = list_inputs(job); *input; input++)
-        append_make_word(g_string_append_c(rule, ' '), *input);
+        if (!append_make_word(g_string_append_c(rule, ' '), *input, error))
+            return false;
     g_string_append_c(rule, '\n');
     PUSH(job->arena, build->outputs,
          (Output){job->options->depfile, OUTPUT_DATA, rule->str, rule->len});
+    return true;
 }
 
 ExitStatus command_build(const Job *job, GError **error) {
@@ -118,7 +127,7 @@ ExitStatus command_build(const Job *job, GError **error) {
     add_sources(&build);
     if (job->options->command == COMMAND_BUILD && !add_libraries(&build, error))
         return exit_status_of(*error);
-    if (job->options->depfile)
-        add_depfile(&build);
+    if (job->options->depfile && !add_depfile(&build, error))
+        return exit_status_of(*error);
     return outputs_write(build.outputs, list_inputs(job), error) ? EXIT_OK : EXIT_FAULT;
 }

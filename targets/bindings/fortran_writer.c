@@ -35,7 +35,10 @@ static void append_folded(GString *out, const char *line) {
 
 const char *fortran_fold_lines(Arena *arena, const char *text) {
     GString *out = arena_string(arena);
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    // CMake runs the C preprocessor over Fortran, to which a user's `data/*.npy` opens a comment.
+    g_autoptr(GString) safe = g_string_new(text);
+    g_string_replace(safe, "/*", "/ *", 0);
+    g_auto(GStrv) lines = g_strsplit(safe->str, "\n", -1);
     for (char **line = lines; *line; line++) {
         append_folded(out, *line);
         if (line[1])

@@ -15,7 +15,7 @@ typedef struct {
 const char *fortran_type(stn_type type);
 // "(:, :)" for rank 2, and nothing for a scalar.
 const char *fortran_assumed_shape(Arena *arena, int rank);
-// Continues the lines that are too long for Fortran.
+// Continues the lines that are too long for Fortran, and makes comments safe to preprocess.
 const char *fortran_fold_lines(Arena *arena, const char *text);
 
 #endif

@@ -7,6 +7,8 @@
 #include <string.h>
 
 enum { FORTRAN_NAME_LIMIT = 63 };
+// Leaves room for a prefix and suffixes in a file name of 255 bytes.
+enum { MODULE_NAME_LIMIT = 240 };
 
 typedef struct {
     const char *name, *spelling;
@@ -119,5 +121,6 @@ char *module_name_for_path(const char *path) {
     if (suffix && suffix != stem)
         *suffix = '\0';
     g_autofree char *word = compiled_spelling(stem);
-    return g_strconcat(word, reserved_for_modules(word) ? "_" : "", NULL);
+    return g_strdup_printf("%.*s%s", MODULE_NAME_LIMIT, word,
+                           reserved_for_modules(word) ? "_" : "");
 }
