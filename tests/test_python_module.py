@@ -4,6 +4,7 @@ import builtins
 import dis
 import importlib.util
 import inspect
+import mmap
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -133,6 +134,20 @@ def test_outputs_are_never_copied(plate: Any) -> None:
     a = np.ones((2, 2))
     with pytest.raises(plate.ArgumentError, match="overlap"):
         plate.scale(a, 2, r=a)
+
+
+@pytest.mark.parametrize("step", [1, 2], ids=["in place", "packed"])
+def test_offsets_pass_32_bits(libraries: Path, step: int) -> None:
+    plate = load(libraries / "plate.py")
+    row = 4 * (2**31 + 16)
+    # Pages that are never touched take no memory; the flag is Linux's MAP_NORESERVE.
+    memory = mmap.mmap(-1, 3 * row, mmap.MAP_PRIVATE | 0x4000)
+    far = np.ndarray((3, 40), "f4", memory, strides=(row, 4 * step))
+    near = np.arange(120, dtype="f4").reshape(3, 40)
+    far[:] = near
+    for u in (far, near):
+        plate.diffuse(u, steps=5)
+    np.testing.assert_array_equal(far, near)
 
 
 def test_a_library_for_the_cpu_refuses_what_is_for_a_gpu(libraries: Path) -> None:

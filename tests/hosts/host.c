@@ -8,14 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "check.h"
 #include "mesh.h"
 #include "n2d_heat_e.h"
 #include "plate.h"
-
-#define CHECK(condition)                                                                           \
-    ((condition) ? (void)0                                                                         \
-                 : (fprintf(stderr, "%s:%d: not true: %s\n", __FILE__, __LINE__, #condition),      \
-                    exit(EXIT_FAILURE)))
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
