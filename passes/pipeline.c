@@ -64,6 +64,9 @@ static const Pass pipeline[] = {
     {{"recurrence", "take what need not wait out of a sweep along a row", true},
      pass_recurrence,
      .audience = CPU_ONLY},
+    {{"lanes", "compute the rows, edges and stretches of a mesh in vectors", true},
+     pass_lanes,
+     .audience = CPU_ONLY},
     {{"interior", "give the points away from the edges a simpler body", true}, pass_interior},
     {{"vectorize", "compute tiles in vectors", true}, pass_vectorize, .audience = CPU_ONLY},
     {{"block", "compute several rows together, sharing their loads", true},
@@ -74,7 +77,7 @@ static const Pass pipeline[] = {
 };
 
 enum { PASS_COUNT = G_N_ELEMENTS(pipeline) };
-G_STATIC_ASSERT(PASS_COUNT <= 32); // for PassOptions.disabled
+G_STATIC_ASSERT((int)PASS_COUNT <= (int)MAX_PASSES);
 
 const PassInfo *pass_info(int index) {
     return index < PASS_COUNT ? &pipeline[index].info : NULL;
@@ -93,7 +96,7 @@ static bool is_on(const PassOptions *options, int index) {
         return false;
     if (pass->changes_rounding && options->strict_fp)
         return false;
-    return !pass->info.optional || !(options->plain || (options->disabled & (1U << index)));
+    return !pass->info.optional || !(options->plain || (options->disabled & pass_bit(index)));
 }
 
 bool pass_is_on(const Passes *passes, const char *name) {
