@@ -11,7 +11,7 @@ foreach name, parts : harnesses
   executable(
     name,
     link_whole: harness,
-    link_args: '-fsanitize=fuzzer',
+    link_args: ['-fsanitize=fuzzer', name == 'stn' ? ['-Wl,--wrap=g_intern_string'] : []],
     dependencies: parts[1],
     build_by_default: false,
   )

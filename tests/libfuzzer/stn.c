@@ -6,6 +6,13 @@
 
 #include <string.h>
 
+// The linker's --wrap puts this in place of GLib's, which leaks its table each time that it grows.
+const char *__wrap_g_intern_string(const char *text) {
+    static GStringChunk *strings;
+    strings = strings ? strings : g_string_chunk_new(4096);
+    return g_string_chunk_insert_const(strings, text);
+}
+
 // The source's folder does not exist, so only an absolute path could reach a file of this machine.
 static bool may_use_a_file(const Source *source) {
     return strstr(source->text, "\"/") != NULL;
