@@ -127,6 +127,25 @@ def test_a_thousand_files_with_countless_paths_between_them(stnc: Tool) -> None:
     assert "998.stn -> " in refusal(stnc, "check", "900.stn")
 
 
+# Conditions round `u[0] = u[1]`, of which the prover can afford only the first few.
+GUARDS = {
+    "holes": each("if i + 99 * k != {i} * n + 7 * {next} {{", 30) + " if i == 0 {",
+    "data": each("if u[i] > -{next} {{", 30) + " if i == 0 and u[i] < 9 {",
+    "more data": each("if u[i] > -{next} {{", 60) + " if i == 0 and u[i] < 9 {",
+    "kinks": "if i + " + each("abs(i - k * {next} // 3)", 10, "+") + " == 0 {",
+}
+
+
+@pytest.mark.parametrize("name", GUARDS)
+def test_what_is_too_costly_to_prove_is_checked_as_it_runs(stnc: Tool, name: str) -> None:
+    guards = GUARDS[name]
+    body = f"forall i in 0..n {{ {guards} u[0] = 5 + u[1] {'}' * guards.count('{')} }}"
+    Path("k.stn").write_text(f"kernel k(inout u: f64[n], k: i64 = 0) {{ {body} }}")
+    run = ["run", "k.stn", "--target=ref", "u=1"]
+    assert "max 6" in stnc(*run, "n=4").stdout
+    assert "`u`" in stnc(*run, "n=1", status=1).stderr
+
+
 def machine_bytes() -> int:
     sizes = re.findall(r"(?:MemTotal|SwapTotal): +(\d+)", Path("/proc/meminfo").read_text())
     return 1024 * sum(map(int, sizes))

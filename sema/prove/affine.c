@@ -32,6 +32,7 @@ void affine_free(Affine *affine) {
 
 void affine_renew(Affine *affine) {
     isl_ctx_reset_operations(affine->isl);
+    affine->is_inexact = false;
 }
 
 static bool is_affine_op(const Expr *expr) {
@@ -101,6 +102,8 @@ static isl_pw_aff *unknown_value(Affine *affine, Expr *expr) {
         unknown = NEW(affine->program->arena, Unknown, expr, is_plain ? dependence : ON_DATA);
         g_hash_table_insert(affine->unknowns, expr, unknown);
     }
+    affine->is_inexact |=
+        unknown->dependence == ON_DATA && !(dependence_of(affine, expr) & ON_DATA);
     isl_pw_aff *value = isl_pw_aff_param_on_domain_id(affine_universe(affine),
                                                       isl_id_alloc(affine->isl, "x", unknown));
     const Symbol *symbol = expr->kind == EXPR_READ ? expr->symbol : NULL;
@@ -148,7 +151,7 @@ static bool is_modelled(Affine *affine, Expr *expr) {
             !(dependence_of(affine, expr) & ON_DATA));
 }
 
-static isl_pw_aff *value_at(Affine *affine, Expr *expr, int depth) {
+static isl_pw_aff *piecewise_value(Affine *affine, Expr *expr, int depth) {
     Expr *const *operands = expr->operands;
     if (expr_is_constant(expr))
         return constant(affine, expr->value.i);
@@ -164,6 +167,14 @@ static isl_pw_aff *value_at(Affine *affine, Expr *expr, int depth) {
                                     cases_at(affine, operands[0], true, depth + 1)),
         isl_pw_aff_intersect_params(value_at(affine, operands[2], depth + 1),
                                     cases_at(affine, operands[0], false, depth + 1)));
+}
+
+static isl_pw_aff *value_at(Affine *affine, Expr *expr, int depth) {
+    isl_pw_aff *value = piecewise_value(affine, expr, depth);
+    if (isl_pw_aff_n_piece(value) <= MAX_PIECES)
+        return value;
+    isl_pw_aff_free(value);
+    return unknown_value(affine, expr);
 }
 
 isl_pw_aff *affine_value(Affine *affine, Expr *integer) {

@@ -19,16 +19,22 @@ typedef enum {
     ON_DATA = 8,
 } Dependence;
 
+// Each `!=`, `min` or `abs` may double the pieces of a set, and isl's time grows faster still.
+enum { MAX_PIECES = 64 };
+
 typedef struct {
     Program *program;
     isl_ctx *isl;
     GHashTable *unknowns; // Expr -> what isl's identifiers point to
     GHashTable *dependences;
+    // The present question has left out something affine. An empty set still proves that no case
+    // exists, but the cases of any other need not occur.
+    bool is_inexact;
 } Affine;
 
 Affine affine_new(Program *program);
 void affine_free(Affine *affine);
-// Gives isl a fresh budget of operations, for one question.
+// Starts a question, with a fresh budget of operations for isl.
 void affine_renew(Affine *affine);
 
 int dependence_of(Affine *affine, Expr *expr);

@@ -35,7 +35,7 @@ static isl_set *differing_iterations(Affine *affine, const Stmt *loop, const Stm
     return isl_set_complement(same);
 }
 
-// isl_bool_error if isl runs out of its budget.
+// isl_bool_error if isl runs out of its budget, or if its answer is inexact.
 static isl_bool never_meet(Prover *prover, const Stmt *loop, const Stmt *twin, Write a, Write b) {
     Affine *affine = &prover->affine;
     affine_renew(affine);
@@ -47,7 +47,7 @@ static isl_bool never_meet(Prover *prover, const Stmt *loop, const Stmt *twin, W
     meet = isl_set_intersect(meet, differing_iterations(affine, loop, twin));
     isl_bool empty = isl_set_is_empty(meet);
     isl_set_free(meet);
-    return empty;
+    return !empty && affine->is_inexact ? isl_bool_error : empty;
 }
 
 static bool is_affine(Prover *prover, const Facts *outside, Write write) {

@@ -25,25 +25,35 @@ Facts *facts_in_loop(Prover *prover, Facts *outer, Symbol *index) {
     return NEW(prover->affine.program->arena, Facts, outer, .index = index);
 }
 
-// Takes `outer`. Leaving out a condition on data can lose a proof, but never makes a wrong one.
+// Takes `outer`. A condition that would make the set too costly is left out.
 static isl_set *narrow_cases(Affine *affine, isl_set *outer, const Facts *facts) {
     if (facts->index)
         return isl_set_intersect(outer, affine_range(affine, facts->index));
-    if (isl_set_dim(outer, isl_dim_param) >= MAX_UNKNOWNS &&
-        (dependence_of(affine, facts->condition) & ON_DATA))
-        return outer;
-    return isl_set_intersect(outer, affine_cases(affine, facts->condition, facts->truth));
+    bool has_room = isl_set_dim(outer, isl_dim_param) < MAX_UNKNOWNS ||
+                    !(dependence_of(affine, facts->condition) & ON_DATA);
+    isl_set *cases = has_room
+                         ? isl_set_intersect(isl_set_copy(outer),
+                                             affine_cases(affine, facts->condition, facts->truth))
+                         : NULL;
+    bool is_kept = has_room && isl_set_n_basic_set(cases) <= MAX_PIECES;
+    affine->is_inexact |= !is_kept;
+    isl_set_free(is_kept ? outer : cases);
+    return is_kept ? cases : outer;
 }
 
 isl_set *facts_cases(Prover *prover, Facts *facts) {
     Affine *affine = &prover->affine;
     if (!facts)
         return affine_universe(affine);
+    bool was_inexact = affine->is_inexact;
     if (!facts->cases) {
+        affine->is_inexact = false;
         facts->cases = narrow_cases(affine, facts_cases(prover, facts->outer), facts);
+        facts->is_inexact = affine->is_inexact;
         if (facts->cases)
             PUSH(affine->program->arena, prover->with_cases, facts);
     }
+    affine->is_inexact = was_inexact || facts->is_inexact;
     return isl_set_copy(facts->cases);
 }
 

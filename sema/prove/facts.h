@@ -14,6 +14,7 @@ typedef struct Facts {
     Symbol *index;
     GHashTable *visited; // the expressions that were dealt with under these facts
     isl_set *cases;
+    bool is_inexact; // see Affine
 } Facts;
 
 typedef struct {

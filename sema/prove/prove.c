@@ -137,7 +137,7 @@ static bool settle(Walk *walk, Facts *facts, const Expr *check, isl_set *failing
         return true;
     int dependence = dependence_of(&prover->affine, check->operands[0]) |
                      facts_dependence(prover, facts, walk->at_node, false);
-    if (site->in_rule || walk->may_break || (dependence & ON_DATA))
+    if (site->in_rule || walk->may_break || (dependence & ON_DATA) || prover->affine.is_inexact)
         return false;
     if (fails_whenever_run(walk, failing)) {
         report_failure(walk, check);
