@@ -81,7 +81,7 @@ def test_no_device_and_no_memory_are_clear_errors(stnc, setting, words):
 def test_loops_share_the_scratch_of_their_threads(stnc, workdir):
     # The host cannot size these arrays, so each loop gets all 256 MB.
     loop = "forall i in 0..n { var t: f64[i + 1]  t[i] = 2  t[0] += 1  r[i] += t[i] }"
-    (workdir / "k.stn").write_text(f"kernel k(out r: f64[n]) {{ {loop} r *= sum(r) {loop} }}")
+    (workdir / "k.stn").write_text(f"kernel k(out r: f64[n]) {{\n{loop}\nr *= sum(r)\n{loop} }}")
     assert stnc("explain", "k.stn", "--target=cuda").stdout.count("one thread") == 2
     done = stnc("run", "k.stn", "n=2", *CUDA, STN_EMULATION_MEMORY=str(300 << 20))
     assert done.stdout == "r: f64[2], min 12, mean 15, max 18\n"

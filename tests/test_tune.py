@@ -110,7 +110,7 @@ def test_a_schedule_is_for_its_own_kernel(stnc: Tool) -> None:
 def test_a_library_holds_the_tiles_and_depends_on_the_file(stnc: Tool) -> None:
     usual = emitted(stnc)
     TUNING.write_text(VERSION_1)
-    assert ".tuned = {.width = 64, .height = 16, .depth = 2}" in emitted(stnc, "--depfile=d")
+    assert ".tuned = {64, 16, 2}" in emitted(stnc, "--depfile=d")
     assert Path("d").read_text().endswith(": plate.stn plate.tune\n")
     assert emitted(stnc, "--no-tuning", "--depfile=d") == usual
     assert Path("d").read_text().endswith(": plate.stn\n")
