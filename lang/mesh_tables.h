@@ -42,7 +42,8 @@ typedef struct {
 // All are in the mesh's own numbering unless they say otherwise.
 typedef enum {
     // Of the mesh.
-    STN_VISITS, // all sets' elements, breadth first; empty where the user's order is as good
+    STN_VISITS, // all sets' elements breadth first, unless the user's order is as good; then a
+                // spare
     STN_LEVELS, // for each element of the first set, by the user's number: the number of its front
     STN_FRONTS, // where each run of independent elements of the first set starts
     STN_REACH,  // for each chunk, the last that it or one before it is related to

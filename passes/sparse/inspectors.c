@@ -83,12 +83,9 @@ static void collect_tables(Arena *arena, Tables *tables, Actions actions) {
 static const char *mesh_text(Arena *arena, const Mesh *mesh) {
     static const char *const numberings[] = {"as given", "numbered breadth first",
                                              "numbered by the fronts of its sweep"};
-    bool has_rows = false;
-    EACH (relation, mesh->relations)
-        has_rows |= !relation.space->is_map;
     GString *text = arena_string(arena);
     g_string_printf(text, "mesh %d, %s%s:", mesh->number, numberings[mesh->numbering],
-                    mesh->is_sliced && has_rows ? ", in slices" : "");
+                    mesh->is_sliced ? ", in slices" : "");
     EACH (relation, mesh->relations) {
         g_string_append_printf(text, " `%s`", relation.space->name);
         if (relation.from >= 0)

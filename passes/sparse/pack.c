@@ -100,15 +100,27 @@ static Nodes bring_in(const Packing *packing, Localiser *localiser, Node *node, 
     return stages;
 }
 
+static bool has_rows(const Mesh *mesh) {
+    EACH (relation, mesh->relations)
+        if (!relation.space->is_map)
+            return true;
+    return false;
+}
+
+// Only renumbering brings rows of one length together. A GPU needs slices even without that.
+static Mesh numbered(const Passes *passes, Mesh mesh, stn_numbering numbering) {
+    mesh.numbering = numbering;
+    mesh.is_sliced = has_rows(&mesh) && pass_is_on(passes, "slices") &&
+                     (numbering != STN_AS_GIVEN || passes->for_device);
+    return mesh;
+}
+
 // A copy of the node on the mesh, with all that must come before and after it. Its results stand
 // for the node's.
 static Region on_mesh(const Packing *packing, Node *node, Mesh mesh, stn_numbering numbering) {
     Arena *arena = packing->passes->arena;
     Localiser localiser;
-    mesh.numbering = numbering;
-    // Only renumbering brings rows of one length together. A GPU needs slices even without that.
-    mesh.is_sliced = pass_is_on(packing->passes, "slices") &&
-                     (numbering != STN_AS_GIVEN || packing->passes->for_device);
+    mesh = numbered(packing->passes, mesh, numbering);
     start_localiser(&localiser, packing->passes, packing->kernel,
                     mesh_intern(packing->passes->program, &mesh), node->span);
     bool renumbers = numbering != STN_AS_GIVEN;
@@ -144,11 +156,30 @@ static void append_region(Rewriter *renamer, const Node *original, Region region
         define_as(renamer, out, original->span, results.items[i], region.results.items[i]);
 }
 
+// Holds if `is_long` does and the search has found a better order than the user's.
+static Expr *finds_better_order(const Passes *passes, Span span, Mesh mesh, Expr *is_long,
+                                Nodes *out) {
+    Program *program = passes->program;
+    Node *visits = node_inspect(span, (Table){mesh_intern(program, &mesh), STN_VISITS});
+    Node *branch = NEW(passes->arena, Node, NODE_BRANCH, span, is_long);
+    PUSH(passes->arena, branch->results, symbol_new(program, SYMBOL_VALUE, "renumbers", TYPE_BOOL));
+    PUSH(passes->arena, branch->body.nodes, visits);
+    PUSH(passes->arena, branch->body.results,
+         expr_binary(OP_GT, expr_of(visits->results.items[1]), expr_integer(program, 0)));
+    PUSH(passes->arena, branch->otherwise.results, expr_bool(program, false));
+    PUSH(passes->arena, *out, branch);
+    return expr_of(branch->results.items[0]);
+}
+
+// Rows gain from slices in any order. Maps gain only from a better one.
 static void pack_loop(const Packing *packing, Rewriter *renamer, Node *loop, Mesh mesh,
                       Nodes *out) {
     const Passes *passes = packing->passes;
     Expr *repays = expr_binary(OP_GE, loop->counter->range.to,
                                expr_integer(passes->program, STEPS_THAT_REPAY));
+    if (!has_rows(&mesh) && !expr_equals(repays, false))
+        repays =
+            finds_better_order(passes, loop->span, numbered(passes, mesh, STN_NEARBY), repays, out);
     if (expr_is_constant(repays)) {
         append_region(renamer, loop,
                       on_mesh(packing, loop, mesh, repays->value.i ? STN_NEARBY : STN_AS_GIVEN),

@@ -98,14 +98,14 @@ void stn_inspect_visits(const stn_inspector *inspector, const stn_request *reque
     (void)request;
     stn_context *context = inspector->context;
     if (stn_is_banded(inspector)) {
-        stn_make_table(inspector, table, STN_I32, 0, 0);
+        stn_make_table(inspector, table, STN_I32, 1, 0);
         return;
     }
     stn_graph graph;
     stn_make_graph(inspector, &graph);
     int64_t nodes = graph.first[inspector->mesh->set_count];
     int32_t *trial = STN_NEW_TABLE(context, nodes, int32_t);
-    int32_t *visits = (int32_t *)stn_make_table(inspector, table, STN_I32, nodes, 0);
+    int32_t *visits = (int32_t *)stn_make_table(inspector, table, STN_I32, nodes + 1, 0);
     for (int round = 0; round < 2 && context->status == STN_OK; round++)
         stn_search_graph(context, &graph, nodes, round ? trial : NULL, round ? visits : trial);
     free(trial);
@@ -172,9 +172,9 @@ static void stn_list_set(const stn_inspector *inspector, const stn_field *visits
     stn_graph graph;
     stn_number_nodes(inspector, &graph);
     int64_t count = stn_set_size(inspector, set);
-    for (int64_t element = 0; visits->shape[0] == 0 && element < count; element++)
+    for (int64_t element = 0; visits->shape[0] == 1 && element < count; element++)
         order[element] = (int32_t)element;
-    for (int64_t visit = 0, listed = 0; visit < visits->shape[0]; visit++) {
+    for (int64_t visit = 0, listed = 0; visit < visits->shape[0] - 1; visit++) {
         int64_t element = ((const int32_t *)visits->data)[visit] - graph.first[set];
         order[listed] = (int32_t)element;
         listed += element >= 0 && element < count;
