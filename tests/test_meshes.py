@@ -75,6 +75,7 @@ def relaxed(matrix, x, steps):
         ("columns", "smooth", "lanes", "vectors run along `k`"),
         ("ocean", "solve", "stretches", "with 8 neighbours at constant distances"),
         ("ocean", "solve", "lanes", "vectors run along `at`"),
+        ("ocean", "solve", "stretches", "line 14: the total joins the stretches"),
     ],
 )
 def test_it_fires_unless_it_is_switched_off(stnc, program, kernel, switch, remark):

@@ -211,6 +211,46 @@ static Block over_stretches(Subset *subset, const Node *inspect) {
                      loop_with(subset, subset->at, &rewriter));
 }
 
+// The one write of a stage, if it is an element of its one output at the point's own position.
+static const Stmt *sole_formula(const Subset *subset, const Node *stage) {
+    const Stmt *write = subset->loop->body.count == 1 ? subset->loop->body.items[0] : NULL;
+    bool is_formula = write && write->kind == STMT_WRITE && write->combiner == OP_NONE &&
+                      stage->outputs.count == 1 && write->cell->rank == 1 &&
+                      subset->others.count == 0 && !expr_reads_cell(write->value) &&
+                      write->subscripts.items[0] == expr_of(subset->position);
+    return is_formula ? write : NULL;
+}
+
+// A total over the same points, such as a solver's dot product, joins the stage that feeds it.
+static bool take_in_total(const Passes *passes, const Kernel *kernel, Node *stage,
+                          const Node *next) {
+    Arena *arena = passes->arena;
+    Subset own;
+    Subset later;
+    if (!as_subset(stage, &own) || !as_subset(next, &later) || own.space != later.space ||
+        later.others.count > 0)
+        return false;
+    const Stmt *formula = sole_formula(&own, stage);
+    Contents body = block_contents(arena, later.loop->body);
+    if (!formula || uses_indices(&later, &body) || next->outputs.count > 1 ||
+        !is_total(&body, next->outputs.items[0].cell) || next->outputs.items[0].prior->reads_field)
+        return false;
+    Symbol *result = stage->outputs.items[0].result;
+    Expr *position = expr_of(later.position);
+    Rewriter rewriter = rewriter_new(result->program);
+    rewriter_replace(&rewriter, expr_read(result, &position, NULL), formula->value);
+    rewriter_replace(&rewriter, position, expr_of(own.position));
+    Block moved = rewrite_block(&rewriter, later.loop->body);
+    Contents contents = block_contents(arena, moved);
+    if (symbols_contain(contents_reads(&contents), result))
+        return false;
+    EACH (stmt, moved)
+        PUSH(arena, stage->statements.items[0]->body, stmt);
+    PUSH(arena, stage->outputs, next->outputs.items[0]);
+    remark(passes->report, kernel, next->span, "the total joins the stretches before it");
+    return true;
+}
+
 typedef struct {
     const Passes *passes;
     int tables; // so far; each has its own lookups
@@ -220,7 +260,8 @@ static void stretch_in_region(Kernel *kernel, Region *region, void *data) {
     Stretching *stretching = data;
     const Passes *passes = stretching->passes;
     Nodes nodes = {0};
-    EACH (stage, region->nodes) {
+    for (int i = 0; i < region->nodes.count; i++) {
+        Node *stage = region->nodes.items[i];
         Subset subset;
         bool is_subset = !kernel_derives_space(kernel) && as_subset(stage, &subset);
         Contents body = block_contents(passes->arena, is_subset ? subset.loop->body : (Block){0});
@@ -229,6 +270,8 @@ static void stretch_in_region(Kernel *kernel, Region *region, void *data) {
             remark(passes->report, kernel, stage->span, "a plain loop over the points of `%s`",
                    subset.space->name);
         } else if (is_subset && !passes->for_device && keeps_to_own_points(&subset, stage, &body)) {
+            i += i + 1 < region->nodes.count &&
+                 take_in_total(passes, kernel, stage, region->nodes.items[i + 1]);
             PUSH(passes->arena, nodes, inspect_stretches(&subset, &body, &stretching->tables));
             stage->statements = over_stretches(&subset, LAST(nodes));
             remark(passes->report, kernel, stage->span,

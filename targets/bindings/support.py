@@ -86,7 +86,7 @@ _ERRORS = (
 )
 _MAX_RANK = 6
 _UNSET = -1
-_COO, _MASK = 1, 2
+_CSR, _COO, _MASK = 0, 1, 2
 _HOST, _DEVICE = 0, 1
 _Extents = ctypes.c_int64 * _MAX_RANK
 _NOTHING = ctypes.c_int64()
@@ -145,6 +145,26 @@ class _Sparse(ctypes.Structure):
 def _check_rank(name: str, shape: Sequence[int], rank: int) -> None:
     if len(shape) != rank:
         raise ArgumentError(f"'{name}' must have {rank} axes, but has shape {shape}")
+
+
+def _matrix_entries(name: str, matrix: Any) -> tuple[_Sparse, list[NDArray[Any]], Any]:
+    """Also gives the arrays that the entries point into, and the values. Rows need no copy."""
+    is_compressed = matrix.ndim == 2 and getattr(matrix, "format", None) == "csr"
+    if is_compressed:
+        arrays = (matrix.indptr, matrix.indices)
+    else:
+        matrix = matrix.tocoo()
+        arrays = matrix.coords if hasattr(matrix, "coords") else (matrix.row, matrix.col)
+    bits = 32 if all(array.dtype == np.int32 for array in arrays) else 64
+    held = [_convert(name, array, f"int{bits}", 1) for array in arrays]
+    addresses = [array.ctypes.data for array in held]
+    fits = 0 <= matrix.nnz <= min(len(held[-1]), len(matrix.data))
+    if is_compressed and (len(held[0]) != matrix.shape[0] + 1 or not fits):
+        raise ArgumentError(f"the arrays of '{name}' do not fit its shape {matrix.shape}")
+    entries = _Sparse(_CSR if is_compressed else _COO, matrix.shape, matrix.nnz, index_bits=bits)
+    entries.start = addresses.pop(0) if is_compressed else None
+    entries.index[: len(addresses)] = addresses
+    return entries, held, matrix.data[: matrix.nnz]
 
 
 def _convert(name: str, value: Any, dtype: Any, rank: int) -> NDArray[Any]:
@@ -450,13 +470,8 @@ class _Context:
         self, symbol: str, name: str, rank: int, dtype: str | None, given: Any
     ) -> None:
         if hasattr(given, "tocoo"):
-            given = given.tocoo()
             _check_rank(name, given.shape, rank)
-            axes = given.coords if hasattr(given, "coords") else (given.row, given.col)
-            held = [_convert(name, indices, "i8", 1) for indices in axes]
-            entries = _Sparse(_COO, given.shape, len(given.data), index_bits=64)
-            entries.index[:rank] = [indices.ctypes.data for indices in held]
-            values = given.data
+            entries, held, values = _matrix_entries(name, given)
         else:
             given = np.asarray(given)
             held = [_convert(name, given != 0, bool, rank)]

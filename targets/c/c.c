@@ -172,6 +172,14 @@ static void declare_variables(Writer *writer, const Procedure *procedure) {
              variable->rank ? "stn_field" : c_type(variable->type), name_of(variable));
 }
 
+// Printing the body has shown which matrices it runs down the columns of.
+static void index_columns_at(Writer *writer, size_t place) {
+    EACH (points, writer->unit->read_by_column)
+        g_string_insert(
+            writer->out, (gssize)place,
+            text(writer, "    STN_TRY(stn_index_columns(context, %d));\n", points->space->index));
+}
+
 static void define_kernel(Unit *unit, const Procedure *procedure) {
     const Kernel *kernel = procedure->kernel;
     Writer function = writer_new(unit);
@@ -181,7 +189,10 @@ static void define_kernel(Unit *unit, const Procedure *procedure) {
     int mark = open_scope(writer, "STN_KERNEL(%s) ", function_name(writer, kernel));
     declare_variables(writer, procedure);
     open_queue(writer, procedure->body);
+    size_t start = writer->out->len;
+    unit->read_by_column.count = 0;
     print_actions(writer, procedure->body);
+    index_columns_at(writer, start);
     flush_queue(writer);
     for (int i = 0, next = 0; i < kernel->parameters.count; i++) {
         const Symbol *result = kernel->parameters.items[i].intent == INTENT_IN

@@ -44,6 +44,8 @@ static int open_sparse_loop(Writer *writer, const Symbol *index) {
         column ? print_scalar(writer, column) : print_sparse_row(writer, range->space, range->line);
     const char *start = text(writer, "%s.%s", space, column ? "column_start" : "start");
     const char *entry = fresh_name(writer, "entry");
+    if (column)
+        symbols_add(&writer->unit->read_by_column, range->space->points);
     int mark =
         range->reverse
             ? open_scope(writer,

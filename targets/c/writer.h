@@ -13,6 +13,7 @@ typedef struct {
     void (*print_nest)(Writer *caller, const Action *action);
     void (*print_chain)(Writer *caller, const Action *action);
     int functions, private_slots;
+    Symbols read_by_column; // the points of each such space, in the kernel that is being printed
     // For a GPU only.
     GHashTable *results; // see results.h
     Writer *reporter;    // see failure.h

@@ -96,6 +96,8 @@ static Steps sparse_steps(Machine *machine, const Range *range) {
     Expr *column = range->line[range->space->rank - 1];
     int64_t line =
         column ? evaluate_expr(machine, column).i : sparse_row(machine, range->space, range->line);
+    if (column)
+        proceed(machine, stn_index_columns(machine->context, range->space->index));
     const int64_t *start = column ? space->column_start : space->start;
     return (Steps){start[line], 1, (uint64_t)(start[line + 1] - start[line]),
                    column ? space->column_row : space->column,

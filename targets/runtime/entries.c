@@ -113,6 +113,9 @@ static STN_COLD int stn_refuse_null(const stn_entry_reader *reader, const char *
 
 static STN_COLD int stn_read_coo(const stn_entry_reader *reader) {
     int64_t indices[STN_MAX_RANK] = {0};
+    if (reader->sparse->index[0] &&
+        stn_reserve_entries(reader->context, reader->entries, reader->sparse->count))
+        return STN_ERROR_MEMORY;
     while (reader->entries->count < reader->sparse->count) {
         for (int axis = 0; axis < reader->entries->rank; axis++) {
             if (!reader->sparse->index[axis])

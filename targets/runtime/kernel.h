@@ -36,7 +36,8 @@ typedef struct {
     int64_t count;         // of points
     const int64_t *start;  // row r has the positions start[r]..start[r + 1]
     const int64_t *column; // by position
-    // Rank 2 only: column c has the entries column_start[c]..column_start[c + 1] of the next two.
+    // After stn_index_columns: column c has the entries column_start[c]..column_start[c + 1] of the
+    // next two.
     const int64_t *column_start, *column_row, *column_position;
 } stn_space;
 
@@ -63,6 +64,8 @@ STN_INTERNAL stn_counts *stn_context_counts(stn_context *context);
 // By index in the module. They hold for the outermost call.
 STN_INTERNAL const int64_t *stn_sizes(const stn_context *context);
 STN_INTERNAL const stn_space *stn_spaces(const stn_context *context);
+// Lists a matrix's entries by column, once for each bind. Other spaces are left as they are.
+STN_INTERNAL int stn_index_columns(stn_context *context, int space);
 // At least 1.
 STN_INTERNAL int stn_threads(const stn_context *context);
 

@@ -89,11 +89,15 @@ static STN_COLD int stn_build_columns(stn_context *context, stn_space *space,
     int64_t *start = STN_NEW_TABLE(context, shape[1], int64_t);
     int64_t *rows = STN_NEW_TABLE(context, space->count, int64_t);
     int64_t *positions = STN_NEW_TABLE(context, space->count, int64_t);
+    if (!start || !rows || !positions) {
+        free(start);
+        free(rows);
+        free(positions);
+        return STN_ERROR_MEMORY;
+    }
     space->column_start = start;
     space->column_row = rows;
     space->column_position = positions;
-    if (!start || !rows || !positions)
-        return STN_ERROR_MEMORY;
     for (int64_t position = 0; position < space->count; position++)
         start[space->column[position] + 1]++;
     stn_counts_to_cursors(start, shape[1]);
@@ -107,15 +111,23 @@ static STN_COLD int stn_build_columns(stn_context *context, stn_space *space,
     return STN_OK;
 }
 
+int stn_index_columns(stn_context *context, int space) {
+    stn_binding *binding = &context->bindings[space];
+    if (!binding->space.start || binding->space.column_start ||
+        context->module->spaces[space].rank != 2)
+        return STN_OK;
+    int status = stn_build_columns(context, &binding->space, binding->shape);
+    context->spaces[space] = binding->space;
+    return status;
+}
+
 STN_COLD int stn_index_entries(stn_context *context, stn_binding *binding,
                                stn_entry_list *entries) {
     memcpy(binding->shape, entries->shape, sizeof binding->shape);
     binding->entry_count = entries->count;
-    if ((!entries->counts && stn_reserve_entries(context, entries, 0)) ||
-        stn_build_rows(context, binding, entries))
+    if (!entries->counts && stn_reserve_entries(context, entries, 0))
         return STN_ERROR_MEMORY;
-    return entries->rank == 2 ? stn_build_columns(context, &binding->space, entries->shape)
-                              : STN_OK;
+    return stn_build_rows(context, binding, entries);
 }
 
 static STN_COLD void stn_drop_if_identity(int64_t **table, int64_t count) {

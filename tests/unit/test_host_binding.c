@@ -46,6 +46,7 @@ static void assert_holds_the_matrix(void) {
     assert_values(int64_t, a->start, 0, 1, 1, 3);
     assert_values(int64_t, a->column, 1, 0, 2);
     assert_values(double, a->values.data, 1, 2, 3);
+    assert_ok(context, stn_index_columns(context, A));
     assert_values(int64_t, a->column_start, 0, 1, 2, 3);
     assert_values(int64_t, a->column_row, 2, 0, 2);
     assert_values(int64_t, a->column_position, 1, 0, 2);

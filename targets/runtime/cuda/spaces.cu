@@ -31,6 +31,8 @@ static STN_COLD int stn_send_space(stn_context *context, int number) {
     stn_device_space *copy = &context->device->space_copies[number];
     const stn_space_info *info = &context->module->spaces[number];
     stn_space_table tables[STN_SPACE_TABLES];
+    if (stn_index_columns(context, number))
+        return STN_ERROR_MEMORY;
     copy->space = context->spaces[number];
     stn_list_tables(&context->bindings[number], info->rank, &copy->space, tables);
     int64_t bytes = 0;

@@ -2,7 +2,6 @@
 #include "targets/runtime/mesh/mesh.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 stn_rows stn_rows_of(const stn_inspector *inspector, int relation, bool is_transposed) {
     const stn_relation *about = &inspector->mesh->relations[relation];
@@ -44,12 +43,20 @@ static int stn_add_inverse(const stn_inspector *inspector, stn_graph *graph, con
     return STN_OK;
 }
 
-static bool stn_is_symmetric(const stn_inspector *inspector, const stn_rows *rows,
-                             const stn_rows *columns) {
+// The rows that name a column come in the order in which that column's own row must list them.
+static bool stn_is_symmetric(const stn_inspector *inspector, const stn_rows *rows) {
     int64_t count = stn_set_size(inspector, rows->from);
-    return rows->from == rows->to &&
-           memcmp(rows->start, columns->start, (size_t)(count + 1) * sizeof(int64_t)) == 0 &&
-           memcmp(rows->index, columns->index, (size_t)rows->start[count] * sizeof(int64_t)) == 0;
+    int32_t *met =
+        rows->from == rows->to ? STN_NEW_TABLE(inspector->context, count, int32_t) : NULL;
+    bool is_symmetric = met != NULL;
+    for (int64_t row = 0; is_symmetric && row < count; row++) {
+        for (int64_t entry = rows->start[row]; entry < rows->start[row + 1]; entry++) {
+            int64_t column = rows->index[entry], mirror = rows->start[column] + met[column]++;
+            is_symmetric &= mirror < rows->start[column + 1] && rows->index[mirror] == row;
+        }
+    }
+    free(met);
+    return is_symmetric;
 }
 
 int stn_make_graph(const stn_inspector *inspector, stn_graph *graph) {
@@ -61,10 +68,11 @@ int stn_make_graph(const stn_inspector *inspector, stn_graph *graph) {
                 return STN_ERROR_MEMORY;
             continue;
         }
-        graph->arcs[graph->arc_count] = stn_rows_of(inspector, relation, true);
-        graph->arc_count += !stn_is_symmetric(inspector, &rows, &graph->arcs[graph->arc_count]);
+        if (!stn_is_symmetric(inspector, &rows) &&
+            !stn_index_columns(inspector->context, inspector->mesh->relations[relation].space))
+            graph->arcs[graph->arc_count++] = stn_rows_of(inspector, relation, true);
     }
-    return STN_OK;
+    return inspector->context->status;
 }
 
 void stn_free_graph(stn_graph *graph) {

@@ -88,7 +88,10 @@ static STN_COLD const stn_field *stn_run_inspector(const stn_inspector *inspecto
     memo->holds_values = request->kind == STN_VALUES || request->kind == STN_DIAGONAL;
     for (int relation = 0; relation < inspector->mesh->relation_count; relation++)
         memo->spaces |= stn_space_bit(inspector->mesh->relations[relation].space);
-    stn_inspector_for(request->kind)(inspector, request, &memo->table);
+    bool is_transposed = request->kind <= STN_ORIGINS && request->variant & STN_TRANSPOSED;
+    if (!is_transposed ||
+        !stn_index_columns(context, inspector->mesh->relations[request->subject].space))
+        stn_inspector_for(request->kind)(inspector, request, &memo->table);
     if (context->status != STN_OK) {
         free(memo->memory);
         free(memo);
