@@ -113,8 +113,8 @@ static const char *help_text(Arena *arena, GOptionContext *context) {
 }
 
 static void adopt_values(Arena *arena, const Given *given) {
-    char *values[] = {given->target,    given->cc, given->cflags, given->depfile,
-                      given->directory, given->ir, given->budget, given->ranks, given->plugin};
+    char *values[] = {given->target, given->cc,     given->cflags, given->depfile, given->directory,
+                      given->ir,     given->budget, given->ranks,  given->plugin};
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
         arena_adopt(arena, values[i], g_free);
     run_options_adopt(&given->run, arena);

@@ -30,8 +30,9 @@ ExitStatus ranks_launch(const Job *job, const char *plugin, GError **error) {
     if (!self)
         return EXIT_FAULT;
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    g_strv_builder_add_many(command, "mpiexec", "-n", arena_printf(arena, "%d", job->options->ranks),
-                            self, arena_printf(arena, "--as-rank=%s", plugin), NULL);
+    g_strv_builder_add_many(command, "mpiexec", "-n",
+                            arena_printf(arena, "%d", job->options->ranks), self,
+                            arena_printf(arena, "--as-rank=%s", plugin), NULL);
     g_strv_builder_addv(command, (const char **)job->options->arguments);
     g_auto(GStrv) words = g_strv_builder_end(command);
     prepare_environment(arena, job->options->ranks);

@@ -1,8 +1,8 @@
 #include "ir/ranks.h"
 
-const char *const role_names[ROLE_COUNT] = {"held",      "fetched",      "copied",
-                                            "partial",   "logged",       "haloed",
-                                            "scattered", "assigned", "marks", "global_table", "local_table", "row_table"};
+const char *const role_names[ROLE_COUNT] = {"held",   "fetched",      "copied",      "partial",
+                                            "logged", "haloed",       "scattered",   "assigned",
+                                            "marks",  "global_table", "local_table", "row_table"};
 
 bool field_is_cut(const Symbol *field) {
     for (int axis = 0; axis < field->rank; axis++)

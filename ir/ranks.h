@@ -10,14 +10,14 @@
 // Both are NULL for a dimension of a grid.
 typedef struct {
     Symbol *set;
-    Space *points; // of a sparse space whose rows are a set
+    Space *points;    // of a sparse space whose rows are a set
     bool has_columns; // a stage runs down those of that space
 } Dimension;
 
 typedef struct {
     int dimension;
     Expr *length; // a size or a constant, that the cuts are made for
-    int appeal;   // of a cut here; 0 if a stage would then need all of the axis
+    int appeal;   // of a cut here; 0 if a stage reads far along the axis
 } GridAxis;
 
 // The decomposition that a call from the host runs under.

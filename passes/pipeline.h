@@ -22,14 +22,14 @@ static inline PassSet pass_bit(int index) {
 
 typedef struct {
     PassSet disabled;
-    bool plain;             // -O0
-    bool strict_fp;         //
-    bool for_device;        // a GPU
-    bool on_ranks;          // of MPI
+    bool plain;              // -O0
+    bool strict_fp;          //
+    bool for_device;         // a GPU
+    bool on_ranks;           // of MPI
     const char *only_kernel; // on ranks, the one that is to run; or NULL for all
-    bool draws_graph;       // of the inspectors, in place of the remarks
-    bool verify;            // check the IR after every pass
-    const char *dump_after; // a pass's name, or NULL
+    bool draws_graph;        // of the inspectors, in place of the remarks
+    bool verify;             // check the IR after every pass
+    const char *dump_after;  // a pass's name, or NULL
 } PassOptions;
 
 typedef struct Program Program;

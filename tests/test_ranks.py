@@ -23,7 +23,7 @@ INPUTS = {
     "probes": {"at": [[0, 0], [9, 7], [10, 399], [19, 200], [20, 200], [39, 3], [9, 7]]},
     "hops": {"neighbours": RING},
 }
-RESULTS = {"chain": "u v", "adaptive": "u ex", "probes": "u traces bins corner"}
+RESULTS = {"chain": "u v", "adaptive": "u ex", "wet": "u both", "probes": "u traces bins corner"}
 
 pytestmark = pytest.mark.xdist_group("ranks")
 
@@ -74,9 +74,9 @@ def test_ranks_give_the_bits_of_one_process(stnc, program, kernel, tmp_path):
         assert results_of(program.on(ranks), kernel, tmp_path, steps=5) == expected
 
 
-@pytest.mark.parametrize("kernel", ["chain", "adaptive"])
+@pytest.mark.parametrize("kernel", ["chain", "adaptive", "wet"])
 def test_blocks_may_be_thinner_than_the_halo_or_empty(stnc, program, kernel, tmp_path):
-    sizes = {"n": 3, "m": 1, "steps": 7}
+    sizes = {"n": 3, "m": 1, "steps": 7} | ({"Sea": np.ones((3, 1))} if kernel == "wet" else {})
     expected = interpreted(stnc, kernel, tmp_path, **sizes)
     assert results_of(program.on(5), kernel, tmp_path, **sizes) == expected
 

@@ -6,7 +6,8 @@
 enum { LEAST_LONG_AXIS = 32 };
 
 Work work_new(Program *program, Block statements, Symbols cells) {
-    return (Work){program, program->arena, statements, cells, block_contents(program->arena, statements)};
+    return (Work){program, program->arena, statements, cells,
+                  block_contents(program->arena, statements)};
 }
 
 Work work_of_stage(Program *program, const Node *stage) {

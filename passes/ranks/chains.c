@@ -27,8 +27,8 @@ const char *chain_objection(Program *program, const Chain *chain, bool for_devic
             return "ranks cut the field that it records in";
     bool reads_much = is_on_mesh(&work);
     EACH (field, reads)
-        reads_much |= field_is_cut(field) &&
-                      (field->rank >= chain->rank || points_space(field->extents[0]));
+        reads_much |=
+            field_is_cut(field) && (field->rank >= chain->rank || points_space(field->extents[0]));
     if (reads_much)
         return "it reads in place a field that ranks cut";
     return is_cut && for_device ? "on several GPUs, halos go between the stages" : NULL;

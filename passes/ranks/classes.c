@@ -97,9 +97,9 @@ static void flow(Classes *classes, Span span, Symbol *to, Symbol *from) {
             unite(classes, to, axis, from, axis);
             continue;
         }
-        const char *reason = arena_printf(
-            classes->arena, "axis %d of `%s` is handed on as an axis of another space", axis,
-            from->name);
+        const char *reason =
+            arena_printf(classes->arena, "axis %d of `%s` is handed on as an axis of another space",
+                         axis, from->name);
         PUSH(classes->arena, classes->misfits, (Objection){to, axis, span, reason});
         PUSH(classes->arena, classes->misfits, (Objection){from, axis, span, reason});
     }

@@ -81,12 +81,12 @@ static int dimension_of_extent(const Distribution *distribution, const Expr *ext
     return set_dimension(distribution, extent);
 }
 
-// Only a field's first set is cut, and then no other axis; and only its first axis along one dimension.
+// Only a field's first set is cut, and then no other axis; and only its first axis along one
+// dimension.
 static void cut_field(Choice *choice, Symbol *field) {
     memset(field->cut, 0, sizeof field->cut);
     for (int axis = 0; axis < field->rank && !field_is_cut(field); axis++)
-        field->cut[axis] =
-            dimension_of_extent(choice->distribution, field->extents[axis]) + 1;
+        field->cut[axis] = dimension_of_extent(choice->distribution, field->extents[axis]) + 1;
     for (int axis = 0; axis < field->rank && set_axis(field) < 0; axis++) {
         int cut = dimension_of_class(choice, class_of(&choice->classes, field, axis)) + 1;
         for (int earlier = 0; earlier < axis; earlier++)
@@ -121,8 +121,9 @@ static bool add_objection(Choice *choice) {
 }
 
 static void check_mesh_stage(Choice *choice, const Node *stage) {
-    static const char mend[] = "on ranks, each loop must run over a whole set in any order, and reach "
-                               "other elements through maps and sparse spaces";
+    static const char mend[] =
+        "on ranks, each loop must run over a whole set in any order, and reach "
+        "other elements through maps and sparse spaces";
     Work work = work_of_stage(choice->passes->program, stage);
     Share share = {0};
     const char *reason = is_on_mesh(&work) ? share_mesh(&work, &share) : NULL;
@@ -188,8 +189,8 @@ static void list_axes(Choice *choice, const Entry *entry, KernelLayout *layout) 
         int class = class_of(&choice->classes, field, axis);
         const Objection *objection = objection_to(choice, class);
         if (objection) {
-            remark(passes->report, entry->kernel, objection->span, "axis %d of `%s` stays whole: %s",
-                   axis, field->name, objection->reason);
+            remark(passes->report, entry->kernel, objection->span,
+                   "axis %d of `%s` stays whole: %s", axis, field->name, objection->reason);
             last = objection;
         }
         if (!field->cut[axis])
@@ -199,10 +200,10 @@ static void list_axes(Choice *choice, const Entry *entry, KernelLayout *layout) 
                      : is_last                                                 ? APPEAL_OF_LAST_AXIS
                                                                                : APPEAL;
         PUSH(passes->arena, layout->axes,
-             (GridAxis){field->cut[axis] - 1, length_for(choice, entry, class, field->extents[axis]),
-                        appeal});
+             (GridAxis){field->cut[axis] - 1,
+                        length_for(choice, entry, class, field->extents[axis]), appeal});
         remark(passes->report, entry->kernel, (Span){0}, "axis %d of `%s` may be cut%s", axis,
-               field->name, appeal ? "" : ", but a stage then needs all of it on each rank");
+               field->name, appeal ? "" : ", as a last choice: a stage reads far along it");
     }
     if (layout->axes.count == 0 && last)
         refuse(choice, last->span,
@@ -232,10 +233,11 @@ void pass_decompose(Passes *passes) {
         empty_other_kernels(program, passes->options->only_kernel);
     program->distribution = NEW(passes->arena, Distribution, 0);
     Choice choice = {passes, program->distribution, find_classes(program),
- .dimensions = arena_map(passes->arena)};
+                     .dimensions = arena_map(passes->arena)};
     EACH (kernel, program->kernels)
         if (kernel->exported)
-            PUSH(passes->arena, choice.entries, entry_of(&choice.classes, kernel, passes->options->only_kernel));
+            PUSH(passes->arena, choice.entries,
+                 entry_of(&choice.classes, kernel, passes->options->only_kernel));
     EACH (misfit, choice.classes.misfits)
         PUSH(passes->arena, choice.objections, misfit);
     do {

@@ -55,9 +55,11 @@ static Grid grid_of(Classes *classes, const Work *work, Access access) {
         Place place = place_of(work, access.field, axis, access.subscripts[axis]);
         Symbol *index = leading_index(place.subscript, &(int64_t){0});
         grid.is_looped[axis] = index && !is_short_loop(index) && !is_short(place.axis.extent) &&
-                               (!space || space->rank > 1) && (set_behind(extent) || !is_time_axis(classes, access.field, axis));
+                               (!space || space->rank > 1) &&
+                               (set_behind(extent) || !is_time_axis(classes, access.field, axis));
         if (grid.is_looped[axis])
-            grid.weight += set_behind(extent) ? SET_WEIGHT : AXIS_WEIGHT * (space ? space->rank : 1);
+            grid.weight +=
+                set_behind(extent) ? SET_WEIGHT : AXIS_WEIGHT * (space ? space->rank : 1);
     }
     return grid;
 }

@@ -41,7 +41,8 @@ static Share *share_chain(Passes *passes, const Action *action) {
         operand_of(&share, field)->role = ROLE_FETCHED;
         PUSH(passes->arena, share.needs, whole_need(&share, share.operands.count - 1));
     }
-    if (share.stretches.count + share.needs.count == 0 && (!action->reports_progress || passes->for_device))
+    if (share.stretches.count + share.needs.count == 0 &&
+        (!action->reports_progress || passes->for_device))
         return NULL;
     share.site = passes->program->distribution->site_count++;
     return arena_copy(passes->arena, &share, sizeof share);

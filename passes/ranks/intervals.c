@@ -51,11 +51,11 @@ Scope *scope_new(Program *program) {
 
 const Scope *scope_of_loop(const Scope *outer, const Symbol *index) {
     const Range *range = &index->range;
-    Scope *scope = range->space ? inside(outer)
-                                : narrowed(outer, index,
-                                           (Interval){interval_of(outer, range->from).low,
-                                                      expr_offset(interval_of(outer, range->to).high,
-                                                                  -1)});
+    Scope *scope = range->space
+                       ? inside(outer)
+                       : narrowed(outer, index,
+                                  (Interval){interval_of(outer, range->from).low,
+                                             expr_offset(interval_of(outer, range->to).high, -1)});
     scope->is_exact &= range_is_fixed(index);
     return scope;
 }
@@ -104,7 +104,8 @@ static const Scope *assume(const Scope *scope, Expr *condition, bool holds) {
         return scope;
     if (is_plain(condition)) {
         Scope *known = inside(scope);
-        known->condition = both(scope->condition, holds ? condition : expr_unary(OP_NOT, condition));
+        known->condition =
+            both(scope->condition, holds ? condition : expr_unary(OP_NOT, condition));
         --*scope->budget;
         return known;
     }
@@ -170,10 +171,10 @@ static Interval interval_of_choice(const Scope *scope, const Expr *choice, int d
 
 // A sum with a scalar that has no bounds may wrap between the two ends.
 static Interval interval_of_sum(const Expr *sum, Interval a, Interval b) {
-    Interval ends = sum->op == OP_ADD ? (Interval){expr_binary(OP_ADD, a.low, b.low),
-                                                   expr_binary(OP_ADD, a.high, b.high)}
-                                      : (Interval){expr_binary(OP_SUB, a.low, b.high),
-                                                   expr_binary(OP_SUB, a.high, b.low)};
+    Interval ends =
+        sum->op == OP_ADD
+            ? (Interval){expr_binary(OP_ADD, a.low, b.low), expr_binary(OP_ADD, a.high, b.high)}
+            : (Interval){expr_binary(OP_SUB, a.low, b.high), expr_binary(OP_SUB, a.high, b.low)};
     Interval any = by_bounds(sum);
     if (expr_is_bounded(sum))
         return ends;

@@ -71,8 +71,7 @@ static Symbol *table_of(Localising *localising, Role role, CutAxis source, const
 
 static Expr *local_entry(Localising *localising, Role role, Space *space, Expr *const *subscripts) {
     Symbol *model = space->is_map ? space->entries : space->points;
-    Symbol *table =
-        table_of(localising, role, (CutAxis){-1, space, expr_of(model)}, model);
+    Symbol *table = table_of(localising, role, (CutAxis){-1, space, expr_of(model)}, model);
     return expr_convert(expr_read(table, subscripts, NULL), TYPE_I64);
 }
 
@@ -92,7 +91,8 @@ static Local local_line(Localising *localising, Rewriter *rewriter, const Space 
                         Expr *line) {
     Distribution *distribution = localising->distribution;
     Local local = {0};
-    if ((space->is_map || space->rank == 2) && set_dimension(distribution, space->extents[axis]) >= 0)
+    if ((space->is_map || space->rank == 2) &&
+        set_dimension(distribution, space->extents[axis]) >= 0)
         local = local_of(localising, rewriter, line, space->extents[axis]);
     if (!local.number)
         refuse(localising, "it reaches into `%s` other than through a rank's own elements",
@@ -132,8 +132,9 @@ static Local local_of_symbol(Localising *localising, Rewriter *rewriter, Symbol 
     Expr *position = expr_of(rewriter_symbol(rewriter, index->range.position));
     if (symbol != index)
         return (Local){position, line.hops};
-    return (Local){local_entry(localising, axis ? ROLE_ROW_TABLE : ROLE_LOCAL_TABLE, space, &position),
-                   line.hops + 1 - axis};
+    return (Local){
+        local_entry(localising, axis ? ROLE_ROW_TABLE : ROLE_LOCAL_TABLE, space, &position),
+        line.hops + 1 - axis};
 }
 
 static Local local_of_entry(Localising *localising, Rewriter *rewriter, Expr *read) {
@@ -143,7 +144,8 @@ static Local local_of_entry(Localising *localising, Rewriter *rewriter, Expr *re
     Exprs subscripts = rewrite_exprs(rewriter, (Exprs){read->operands, read->count});
     Local row = local_row(localising, rewriter, map, read->operands[0]);
     subscripts.items[0] = row.number;
-    return (Local){row.number ? local_entry(localising, ROLE_LOCAL_TABLE, map, subscripts.items) : NULL,
+    return (Local){row.number ? local_entry(localising, ROLE_LOCAL_TABLE, map, subscripts.items)
+                              : NULL,
                    row.hops + 1};
 }
 
@@ -186,7 +188,8 @@ static int localise_subscripts(Localising *localising, Rewriter *rewriter, Symbo
     if (local.number)
         subscripts->items[axis] = local.number;
     else
-        refuse(localising, "it indexes `%s` by no element that the loop reaches through maps or rows",
+        refuse(localising,
+               "it indexes `%s` by no element that the loop reaches through maps or rows",
                field->name);
     localising->distribution->halo_depth = MAX(localising->distribution->halo_depth, local.hops);
     return local.hops;
@@ -236,8 +239,8 @@ static void localise_index(Localising *localising, Rewriter *rewriter, Symbol *o
     Range *range = &rewriter_rebind(rewriter, old)->range;
     if (symbols_contain(localising->anchors, old)) {
         CutAxis set = {set_dimension(localising->distribution, range->to), NULL, range->to};
-        range->to = expr_binary(OP_MIN, range->to,
-                                expr_of(stretch_of(localising->share, set, true)->to));
+        range->to =
+            expr_binary(OP_MIN, range->to, expr_of(stretch_of(localising->share, set, true)->to));
     } else if (range->space && has_local_rows(localising->distribution, range->space)) {
         int axis = fixed_axis(old);
         Local line = local_line(localising, rewriter, range->space, axis, old->range.line[axis]);
@@ -245,7 +248,8 @@ static void localise_index(Localising *localising, Rewriter *rewriter, Symbol *o
     }
 }
 
-// In one `forall` over a set, two ranks that write one element are a conflict, as two iterations are.
+// In one `forall` over a set, two ranks that write one element are a conflict, as two iterations
+// are.
 static bool is_assigned_once(const Localising *localising, const Symbol *cell) {
     const Work *work = localising->work;
     const Stmt *loop = work->statements.items[0];

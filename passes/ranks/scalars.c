@@ -9,8 +9,8 @@ typedef struct {
 
 // One that declares a variable and accumulates into it, as a reduction does, or NULL.
 static const Stmt *accumulator_of(const Expr *value) {
-    const Stmt *start = value->kind == EXPR_BLOCK && value->body.count > 0 ? value->body.items[0]
-                                                                           : NULL;
+    const Stmt *start =
+        value->kind == EXPR_BLOCK && value->body.count > 0 ? value->body.items[0] : NULL;
     return start && start->kind == STMT_DECLARE && start->cell == expr_symbol(value->operands[0]) &&
                    expr_is_constant(start->value)
                ? start
@@ -21,7 +21,8 @@ static const Stmt *accumulator_of(const Expr *value) {
 static Node *stage_of_scalar(Arena *arena, Span span, Expr *value) {
     Program *program = value->program;
     Symbol *result = symbol_new(program, SYMBOL_VALUE, "scalar", value->type);
-    Output output = {symbol_like(result, SYMBOL_CELL), result, expr_number(program, value->type, 0)};
+    Output output = {symbol_like(result, SYMBOL_CELL), result,
+                     expr_number(program, value->type, 0)};
     Node *stage = NEW(arena, Node, NODE_STAGE, span);
     bool is_guarded = value->kind == EXPR_SELECT && expr_is_constant(value->operands[2]) &&
                       !value->operands[0]->reads_field;
@@ -34,8 +35,8 @@ static Node *stage_of_scalar(Arena *arena, Span span, Expr *value) {
                         : stmt_write(span, output.cell, NULL, OP_NONE, value);
     if (start) {
         rewriter_rename(&rewriter, start->cell, output.cell);
-        output.prior = expr_select(whole->value, start->value,
-                                   is_guarded ? value->operands[2] : start->value);
+        output.prior =
+            expr_select(whole->value, start->value, is_guarded ? value->operands[2] : start->value);
     }
     stage->statements = rewrite_block(&rewriter, (Block){&whole, 1});
     PUSH(arena, stage->outputs, output);

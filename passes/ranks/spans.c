@@ -103,7 +103,8 @@ static void span_dimension(const Work *work, Spans *spans, int dimension) {
     bool fits = spans->spanned.count < MAX_RANK &&
                 cover(work, spans, work->statements, dimension) && spans->anchors.count > first;
     for (int i = first; fits && i < spans->anchors.count; i++)
-        fits = same_axis(spans->anchors.items[i].place.axis, spans->anchors.items[first].place.axis);
+        fits =
+            same_axis(spans->anchors.items[i].place.axis, spans->anchors.items[first].place.axis);
     if (fits)
         PUSH(work->arena, spans->spanned, spans->anchors.items[first].place.axis);
     else
@@ -164,8 +165,8 @@ static void check_access(const Locus *locus, Access access) {
         if (!access.field->cut[axis])
             continue;
         Place place = place_of(locus->work, access.field, axis, access.subscripts[axis]);
-        bool folds = access.read && MAX(access.read->rules[axis][0], access.read->rules[axis][1]) >=
-                                        RULE_PERIODIC;
+        bool folds = access.read &&
+                     MAX(access.read->rules[axis][0], access.read->rules[axis][1]) >= RULE_PERIODIC;
         if (!folds && is_own_place(locus, place))
             continue;
         is_far = true;
@@ -217,7 +218,8 @@ static void check_block(Locus locus, Block block) {
 Spans find_spans(const Work *work) {
     Spans spans = {0};
     Accesses accesses = accesses_in(work, &work->contents);
-    bool *is_tried = NEW_ARRAY(work->arena, bool, work->program->distribution->dimensions.count + 1);
+    bool *is_tried =
+        NEW_ARRAY(work->arena, bool, work->program->distribution->dimensions.count + 1);
     is_tried[0] = true;
     EACH (access, accesses) {
         for (int axis = 0; axis < access.field->rank; axis++) {

@@ -17,7 +17,7 @@ typedef struct {
     LIST(CutAxis) spanned;
     Exprs far_reads;     // that may lie in another rank's block
     Objection objection; // a result is read back across the cut
-    LIST(int) gathered;  // dimensions along which each rank needs all of some field
+    LIST(int) gathered;  // dimensions along which a loop that is not narrowed reads or writes
 } Spans;
 
 Spans find_spans(const Work *work);

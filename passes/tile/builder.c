@@ -230,9 +230,10 @@ Chain *finish_chain(Builder *builder, Span span) {
         share_ghosts_across_steps(builder, span);
     if (!builder->refusal)
         check_rules(builder, span);
-    const char *objection = !builder->refusal && builder->program->distribution
-                                ? chain_objection(builder->program, builder->chain, builder->for_device)
-                                : NULL;
+    const char *objection =
+        !builder->refusal && builder->program->distribution
+            ? chain_objection(builder->program, builder->chain, builder->for_device)
+            : NULL;
     if (objection)
         refuse(builder, span, "%s", objection);
     if (!builder->refusal && builder->for_device)

@@ -83,6 +83,7 @@ const char *bindings_c_header(Arena *arena, const stn_module *module, KernelCode
 
     GString *file = arena_string(arena);
     template_expand(file, template_c_header, "MARK", GENERATED_MARK, "NAME", module->name, "TYPES",
-                    embedded_types, "INCLUDES", code.is_mpi ? mpi_include : "", "DECLARATIONS", header.out->str, NULL);
+                    embedded_types, "INCLUDES", code.is_mpi ? mpi_include : "", "DECLARATIONS",
+                    header.out->str, NULL);
     return file->str;
 }

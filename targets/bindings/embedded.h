@@ -4,7 +4,7 @@
 
 extern const char embedded_types[]; // targets/runtime/types.h
 extern const char embedded_cpu_runtime[],
-    embedded_cuda_runtime[];         // all that kernels and wrappers call
+    embedded_cuda_runtime[]; // all that kernels and wrappers call
 // What MPI adds to either, and to that of the CPU.
 extern const char embedded_rank_runtime[], embedded_rank_tiles[];
 extern const char embedded_python[]; // support.py

@@ -11,9 +11,9 @@ static const char description[] = "# " GENERATED_MARK "\n"
                                   "Libs.private: @PRIVATE@ -lm\n";
 
 const char *bindings_pkg_config(Arena *arena, const stn_module *module, bool is_cuda,
- const char *cflags, const char *libraries) {
+                                const char *cflags, const char *libraries) {
     GString *out = arena_string(arena);
-    template_expand(out, description, "NAME", module->name, "CFLAGS", cflags, "LIBRARIES", libraries, "PRIVATE",
-                    is_cuda ? "-lcudart -lstdc++" : "-fopenmp", NULL);
+    template_expand(out, description, "NAME", module->name, "CFLAGS", cflags, "LIBRARIES",
+                    libraries, "PRIVATE", is_cuda ? "-lcudart -lstdc++" : "-fopenmp", NULL);
     return out->str;
 }

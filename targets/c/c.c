@@ -30,8 +30,7 @@ static void print_allocation(Writer *writer, const Symbol *field) {
     g_assert(field);
     const char *shape = "";
     for (int axis = 0; axis < field->rank; axis++)
-        shape = text(writer, "%s%s%s", shape, axis ? ", " : "",
-                     block_length(writer, field, axis));
+        shape = text(writer, "%s%s%s", shape, axis ? ", " : "", block_length(writer, field, axis));
     line(writer, "%s = (stn_field){NULL, NULL, %s, %d, {%s}, {0}, 0};", name_of(field),
          type_constant(field->type), field->rank, shape);
     try_call(writer, "stn_field_new(context, &%s, %s)", name_of(field), home_of(writer, field));
@@ -127,6 +126,12 @@ static void print_action(Writer *writer, const Action *action) {
     }
 }
 
+// Only a copy sets a scalar a second time. So formulas in a row may share their parts, without
+// which those that build on one another would each be printed from the start.
+static bool may_share_values(const Action *action, const Action *next) {
+    return action->kind == ACTION_SET && !expr_symbol(action->value) && next->kind == ACTION_SET;
+}
+
 static void print_actions(Writer *writer, Actions actions) {
     EACH (action, actions) {
         if (action->kind >= ACTION_NEST && action->kind != ACTION_BREAK &&
@@ -137,7 +142,8 @@ static void print_actions(Writer *writer, Actions actions) {
             flush_queue(writer);
         print_action(writer, action);
         // The next action may assign a variable that a remembered value was computed from.
-        g_hash_table_remove_all(writer->known);
+        if (action == LAST(actions) || !may_share_values(action, actions.items[action_at + 1]))
+            g_hash_table_remove_all(writer->known);
     }
 }
 
@@ -166,6 +172,14 @@ static void declare_variables(Writer *writer, const Procedure *procedure) {
              variable->rank ? "stn_field" : c_type(variable->type), name_of(variable));
 }
 
+// Printing the body has shown which matrices it runs down the columns of.
+static void index_columns_at(Writer *writer, size_t place) {
+    EACH (points, writer->unit->read_by_column)
+        g_string_insert(
+            writer->out, (gssize)place,
+            text(writer, "    STN_TRY(stn_index_columns(context, %d));\n", points->space->index));
+}
+
 static void define_kernel(Unit *unit, const Procedure *procedure) {
     const Kernel *kernel = procedure->kernel;
     Writer function = writer_new(unit);
@@ -175,7 +189,10 @@ static void define_kernel(Unit *unit, const Procedure *procedure) {
     int mark = open_scope(writer, "STN_KERNEL(%s) ", function_name(writer, kernel));
     declare_variables(writer, procedure);
     open_queue(writer, procedure->body);
+    size_t start = writer->out->len;
+    unit->read_by_column.count = 0;
     print_actions(writer, procedure->body);
+    index_columns_at(writer, start);
     flush_queue(writer);
     for (int i = 0, next = 0; i < kernel->parameters.count; i++) {
         const Symbol *result = kernel->parameters.items[i].intent == INTENT_IN

@@ -44,11 +44,15 @@ void define_distribution(Writer *writer, const Program *program) {
                                              : "GRID",
                           dimension.set      ? abi_size_index(dimension.set)
                           : dimension.points ? dimension.points->index
-                                             : -1, dimension.has_columns);
+                                             : -1,
+                          dimension.has_columns);
     EACH_REF (layout, distribution->layouts)
         layouts = text(writer, "%s\n    %s,", layouts, layout_entry(writer, layout));
-    line(writer, "static const stn_dimension stn_dimensions[] = {%s{STN_OF_GRID, -1, 0}};", dimensions);
-    line(writer, "static const stn_kernel_layout stn_layouts[] = {%s\n    {false, 0, {{0, 0, 0, 0}}, NULL}};",
+    line(writer, "static const stn_dimension stn_dimensions[] = {%s{STN_OF_GRID, -1, 0}};",
+         dimensions);
+    line(writer,
+         "static const stn_kernel_layout stn_layouts[] = {%s\n    {false, 0, {{0, 0, 0, 0}}, "
+         "NULL}};",
          layouts);
     line(writer,
          "static const stn_distribution stn_this_distribution = {%d, %d, %d, stn_dimensions, "
@@ -146,8 +150,11 @@ static const char *operand_entry(Writer *writer, Span span, const Operand *opera
             ? ""
             : text(writer, ".total = %s, ",
                    total_entry(writer, &(Total){operand->field, operand->combiner}));
-    const char *names = operand->role != ROLE_ASSIGNED ? ""
-        : text(writer, ", .place = %s, .name = %s", quoted(writer, span_place(writer->arena, span)), quoted(writer, field->name));
+    const char *names =
+        operand->role != ROLE_ASSIGNED
+            ? ""
+            : text(writer, ", .place = %s, .name = %s",
+                   quoted(writer, span_place(writer->arena, span)), quoted(writer, field->name));
     return text(writer, "{.field = &%s, .role = STN_%s, %s.axes = {%s}%s}", name_of(field), role,
                 total, axes, names);
 }
@@ -166,7 +173,8 @@ static void print_description(Writer *writer, const Action *action) {
     GString *stretches = arena_string(writer->arena);
     int indent = 4 * writer->depth + 4;
     EACH_REF (operand, share->operands)
-        g_string_append_printf(operands, "\n%*s%s,", indent, "", operand_entry(writer, action->span, operand));
+        g_string_append_printf(operands, "\n%*s%s,", indent, "",
+                               operand_entry(writer, action->span, operand));
     EACH (stretch, share->stretches)
         g_string_append_printf(stretches, "\n%*s{.axis = {%s}, .is_span = %s},", indent, "",
                                axis_arguments(writer, stretch.axis),
@@ -175,12 +183,11 @@ static void print_description(Writer *writer, const Action *action) {
     tables = text(writer, ".operands = %s, .stretches = %s", tables,
                   print_table(writer, "stn_stretch", "stretches", stretches));
     Symbols captures = survey_captures(writer->arena, share);
-    const char *survey =
-        share->needs.count == 0
-            ? ""
-            : text(writer, ".survey = %s, .captured = %s, ",
-                   define_survey(writer->unit, action, captures),
-                   capture_list(writer, captures, "NULL"));
+    const char *survey = share->needs.count == 0
+                             ? ""
+                             : text(writer, ".survey = %s, .captured = %s, ",
+                                    define_survey(writer->unit, action, captures),
+                                    capture_list(writer, captures, "NULL"));
     line(writer,
          "stn_share share = {.site = %d, .operand_count = %d, .stretch_count = %d, %s, %s.totals = "
          "%s};",

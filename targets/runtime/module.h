@@ -108,9 +108,9 @@ typedef struct {
     int size_count, space_count, kernel_count;
     const stn_size_info *sizes;
     const stn_space_info *spaces;
-    const stn_kernel_info *kernels; // the exported ones
-    int private_slots;              // see stn_private
-    const stn_processor *processor; // NULL for the CPU
+    const stn_kernel_info *kernels;     // the exported ones
+    int private_slots;                  // see stn_private
+    const stn_processor *processor;     // NULL for the CPU
     const stn_distributor *distributor; // NULL unless it runs on MPI ranks
 } stn_module;
 

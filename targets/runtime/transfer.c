@@ -25,7 +25,7 @@ typedef struct {
 // Joins the axis to the one inside it where both sides run on without a gap.
 static void stn_add_transfer_axis(stn_transfer_plan *plan, stn_transfer_axis axis) {
     stn_transfer_axis *inside = &plan->axes[plan->rank - 1];
-    if (inside->extent == 1)
+    if (inside->extent == 1 && !inside->order)
         *inside = axis;
     else if (!inside->order && !axis.order &&
              axis.inner_step == inside->inner_step * inside->extent &&

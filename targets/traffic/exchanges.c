@@ -97,10 +97,12 @@ static void add_need(Exchange *exchange, const stn_rank_grid *grid, const Need *
         return;
     for (int axis = 0; axis < operand->field->rank; axis++) {
         stn_interval *along = &box.along[axis];
-        *along = (stn_interval){number(exchange, need->from[axis]), number(exchange, need->to[axis])};
+        *along =
+            (stn_interval){number(exchange, need->from[axis]), number(exchange, need->to[axis])};
         if (need->in_rows[axis])
-            *along = (stn_interval){stn_first_position(context, operand->axes[axis].space, along->from),
-                                    stn_first_position(context, operand->axes[axis].space, along->to)};
+            *along =
+                (stn_interval){stn_first_position(context, operand->axes[axis].space, along->from),
+                               stn_first_position(context, operand->axes[axis].space, along->to)};
     }
     stn_add_pieces(context, grid, &exchange->pieces, need->operand, operand->axes,
                    operand->field->rank, &box);
@@ -170,7 +172,8 @@ static stn_chain chain_of(Exchange *exchange, const Chain *chain) {
             PUSH(arena, groups, group_of(arena, chain, &chain->groups.items[done]));
     }
     EACH (port, chain->ports) {
-        PUSH(arena, ports, (stn_port){exchange->operands[ports.count].field, port.input, port.output});
+        PUSH(arena, ports,
+             (stn_port){exchange->operands[ports.count].field, port.input, port.output});
         memcpy(LAST(ports).component, port.component, sizeof port.component);
     }
     stn_chain table = {chain->rank,  layers.count, groups.count, ports.count,
@@ -191,7 +194,8 @@ bool count_block(const Machine *machine, const Known *known, const Action *tiled
         const stn_rank_grid *grid = &machine->grids[rank];
         become_rank(&exchange, grid);
         stn_cover_blocks(machine->context, grid, exchange.operands, held, &walk.plan);
-        if (stn_has_tiles(&walk.plan) && stn_make_plan(machine->context, &walk.plan, depth) == STN_OK)
+        if (stn_has_tiles(&walk.plan) &&
+            stn_make_plan(machine->context, &walk.plan, depth) == STN_OK)
             stn_add_block_pieces(machine->context, grid, &walk.plan, exchange.operands,
                                  &exchange.pieces);
         count_pieces(&exchange, rank, times, sent);

@@ -12,7 +12,7 @@ enum { MAX_CALLS = 4096 };
 typedef struct {
     Sent *sent; // by rank
     int64_t exchanges, reductions;
-    Span uncounted;    // the first exchange that depends on data
+    Span uncounted;   // the first exchange that depends on data
     bool has_guessed; // at a branch or at the length of a loop
 } Tally;
 
@@ -100,8 +100,9 @@ static void count_share(Count *count, Position *position, const Action *action) 
     int on_mesh = has_role[ROLE_HALOED] + (has_role[ROLE_SCATTERED] || has_role[ROLE_ASSIGNED]);
     if (on_mesh > 0)
         note_exchange(position, action->span, on_mesh * position->times, false);
-    position->tally->reductions += position->times * ((share->totals.count > 0) +
-                                                      has_role[ROLE_PARTIAL] + has_role[ROLE_LOGGED]);
+    position->tally->reductions +=
+        position->times *
+        ((share->totals.count > 0) + has_role[ROLE_PARTIAL] + has_role[ROLE_LOGGED]);
 }
 
 static void count_blocks(Count *count, Position *position, const Action *tiled, int64_t steps) {
@@ -153,10 +154,10 @@ static void count_loop(Count *count, Position *position, const Action *loop) {
                        MIN(times, G_MAXINT32), position->call_depth};
     count_actions(count, &inside, loop->body);
     if (is_own)
-        print_tally(count,
-                    arena_printf(count->machine.program->arena, "line %d, a step",
-                                 span_line(loop->span)),
-                    inside.tally);
+        print_tally(
+            count,
+            arena_printf(count->machine.program->arena, "line %d, a step", span_line(loop->span)),
+            inside.tally);
 }
 
 static void count_branch(Count *count, Position *position, const Action *branch) {
@@ -230,15 +231,18 @@ static Known known_at_entry(const Kernel *kernel, const TrafficQuery *query) {
         Parameter parameter = kernel->parameters.items[p];
         Symbol *symbol = parameter.symbol;
         const void *given = query->arguments[p].data;
-        if (symbol->rank > 0 || parameter.intent != INTENT_IN || (!given && !parameter.default_value))
+        if (symbol->rank > 0 || parameter.intent != INTENT_IN ||
+            (!given && !parameter.default_value))
             continue;
-        Expr *value = given ? expr_constant(program, parameter.type,
-                                            (Number){.i = stn_load(abi_type(parameter.type), given).i})
-                            : parameter.default_value;
+        Expr *value =
+            given ? expr_constant(program, parameter.type,
+                                  (Number){.i = stn_load(abi_type(parameter.type), given).i})
+                  : parameter.default_value;
         assign(&known, symbol, expr_convert(value, symbol->type));
     }
     EACH (size, kernel->sizes)
-        assign(&known, size, expr_integer(program, stn_sizes(query->context)[abi_size_index(size)]));
+        assign(&known, size,
+               expr_integer(program, stn_sizes(query->context)[abi_size_index(size)]));
     EACH (space, kernel->spaces)
         if (space->points)
             assign(&known, space->points,
@@ -246,14 +250,15 @@ static Known known_at_entry(const Kernel *kernel, const TrafficQuery *query) {
     return known;
 }
 
-static Machine machine_for(Program *program, const KernelLayout *layout, const TrafficQuery *query) {
+static Machine machine_for(Program *program, const KernelLayout *layout,
+                           const TrafficQuery *query) {
     int dimensions = program->distribution->dimensions.count;
     stn_kernel_layout table = abi_layout(layout);
     Machine machine = {program, query->context,
                        NEW_ARRAY(program->arena, stn_rank_grid, query->ranks), query->ranks};
     for (int rank = 0; rank < query->ranks; rank++) {
-        machine.grids[rank] =
-            (stn_rank_grid){query->ranks, rank, NEW_ARRAY(program->arena, stn_division, dimensions)};
+        machine.grids[rank] = (stn_rank_grid){query->ranks, rank,
+                                              NEW_ARRAY(program->arena, stn_division, dimensions)};
         stn_choose_grid(query->context, &table, dimensions, &machine.grids[rank]);
     }
     return machine;
@@ -267,8 +272,9 @@ const char *traffic_text(const LoopProgram *loops, int kernel, const TrafficQuer
     g_string_printf(count.text, "\n%s on %d %s", layout->kernel->name, query->ranks,
                     query->ranks > 1 ? "ranks" : "rank");
     for (int a = 0; a < layout->axes.count; a++)
-        g_string_append_printf(count.text, "%s%d", a ? " x " : ", as ",
-                               count.machine.grids[0].divisions[layout->axes.items[a].dimension].parts);
+        g_string_append_printf(
+            count.text, "%s%d", a ? " x " : ", as ",
+            count.machine.grids[0].divisions[layout->axes.items[a].dimension].parts);
     g_string_append_c(count.text, '\n');
     Position position = {known_at_entry(layout->kernel, query), tally_new(&count), 1};
     count_actions(&count, &position, procedure_of(loops, layout->kernel)->body);

@@ -80,7 +80,9 @@ def count_schedules(compiler: Compiler, trial: Trial) -> Counter[str]:
 
 def is_refused_on_ranks(compiler: Compiler, trial: Trial, program: Program) -> bool:
     with _workspace(replace(trial, programs=(program,))) as workspace:
-        done = compiler.run(["check", SOURCE, "--mpi", *trial.build.pass_options()], workspace.folder)
+        done = compiler.run(
+            ["check", SOURCE, "--mpi", *trial.build.pass_options()], workspace.folder
+        )
     return done.returncode == 1 and "error: ranks cannot share this" in done.stderr
 
 

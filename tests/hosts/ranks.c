@@ -291,7 +291,7 @@ static void different_meshes(shared_context *ctx) {
 
 int main(int argc, char **argv) {
     void (*const scenarios[])(shared_context *) = {
-        own_grid,      stated_grid, two_communicators, refusal_on_one,  failure_on_one,
+        own_grid,      stated_grid, two_communicators, refusal_on_one,   failure_on_one,
         cancel_on_one, own_mesh,    stated_mesh,       different_meshes, conflict_between_two};
     shared_context *ctx = shared_context_new();
     if (shared_context_block(ctx, "spread", "u", NULL, NULL) == STN_OK || !SAYS("MPI_Init"))

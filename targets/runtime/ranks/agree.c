@@ -88,9 +88,8 @@ int stn_poll_ranks(stn_context *context) {
 int stn_merge_bytes(stn_context *context, void *data, int64_t bytes) {
     const int64_t most = 1 << 24; // MPI counts in an int, and takes as much again for itself
     for (int64_t done = 0; done < bytes; done += most)
-        stn_check_mpi(context,
-                      MPI_Allreduce(MPI_IN_PLACE, (char *)data + done,
-                                    (int)stn_min(most, bytes - done), MPI_BYTE, MPI_BOR,
-                                    context->ranks->comm));
+        stn_check_mpi(context, MPI_Allreduce(MPI_IN_PLACE, (char *)data + done,
+                                             (int)stn_min(most, bytes - done), MPI_BYTE, MPI_BOR,
+                                             context->ranks->comm));
     return context->status;
 }

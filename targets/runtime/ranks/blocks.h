@@ -11,7 +11,7 @@ typedef enum { STN_OF_GRID, STN_OF_SET, STN_OF_POINTS } stn_dimension_kind;
 
 typedef struct {
     stn_dimension_kind kind;
-    int subject; // the set's size, or the sparse space, by its index in the module
+    int subject;      // the set's size, or the sparse space, by its index in the module
     bool has_columns; // a kernel runs down the columns of that space
 } stn_dimension;
 
@@ -100,8 +100,8 @@ STN_INTERNAL stn_region stn_hull(stn_region a, const stn_region *b, int rank);
 STN_INTERNAL void *stn_resize(stn_context *context, stn_room *room, int64_t bytes);
 // Adds what the region needs beyond this rank's own block, merged with recent pieces where that
 // moves no more.
-STN_INTERNAL int stn_add_pieces(stn_context *context, const stn_rank_grid *grid,
-                                stn_room *pieces, int operand, const stn_axis *axes, int rank,
+STN_INTERNAL int stn_add_pieces(stn_context *context, const stn_rank_grid *grid, stn_room *pieces,
+                                int operand, const stn_axis *axes, int rank,
                                 const stn_region *needed);
 
 // In a message, where each piece starts at a multiple of 8 bytes.

@@ -10,8 +10,8 @@ static int stn_list_halos(stn_walk *walk, const stn_share *share) {
     stn_ranks *ranks = walk->context->ranks;
     const stn_chain *chain = walk->plan.chain;
     int64_t count = stn_piece_count(&ranks->pieces);
-    stn_remote *remotes = (stn_remote *)stn_resize(walk->context, &ranks->halos,
-                                                   count * (int64_t)sizeof(stn_remote));
+    stn_remote *remotes =
+        (stn_remote *)stn_resize(walk->context, &ranks->halos, count * (int64_t)sizeof(stn_remote));
     char *next = ranks->inbox.data;
     for (int64_t i = 0; remotes && i < count; i++) {
         const stn_piece *piece = (const stn_piece *)ranks->pieces.data + i;

@@ -18,9 +18,9 @@ int stn_parameter_axes(stn_context *context, int kernel, int parameter, stn_axis
         return context->status;
     for (int axis = 0; axis < info->rank; axis++) {
         const stn_extent *extent = info->extents[axis];
-        axes[axis] = (stn_axis){
-            dimensions[axis], extent->kind == STN_EXTENT_POINTS ? (int)extent->value : -1,
-            shape[axis]};
+        axes[axis] =
+            (stn_axis){dimensions[axis],
+                       extent->kind == STN_EXTENT_POINTS ? (int)extent->value : -1, shape[axis]};
     }
     return STN_OK;
 }
@@ -70,8 +70,8 @@ int stn_decompose(stn_context *context, int kernel, int64_t topic) {
     stn_ranks *ranks = context->ranks;
     const stn_kernel_layout *layout = &ranks->tables->kernels[kernel];
     stn_cut_grid(context, layout);
-    if (stn_agree(context, stn_hash_shapes(context, topic, kernel), NULL, 0) || !layout->is_on_mesh ||
-        stn_partition_sets(context, &context->module->kernels[kernel]))
+    if (stn_agree(context, stn_hash_shapes(context, topic, kernel), NULL, 0) ||
+        !layout->is_on_mesh || stn_partition_sets(context, &context->module->kernels[kernel]))
         return context->status;
     bool is_stale = ranks->binds != context->binds;
     if (stn_agree_on_any(context, STN_ON_TABLES, &is_stale) ||

@@ -34,7 +34,8 @@ static void stn_take_hop(const stn_context *context, int32_t *const *hops, int h
             sets[links.from].size != links.rows)
             continue;
         for (int64_t row = 0; row < links.rows; row++) {
-            for (int64_t at = stn_first_link(&links, row); at < stn_first_link(&links, row + 1); at++) {
+            for (int64_t at = stn_first_link(&links, row); at < stn_first_link(&links, row + 1);
+                 at++) {
                 int64_t entry = links.entries[at];
                 if (entry < 0 || entry >= sets[links.to].size)
                     continue;
@@ -65,7 +66,8 @@ static int stn_number_locally(stn_context *context, stn_local_set *set, int32_t 
         next[peer + 1] += next[peer];
     for (int64_t element = 0, own = 0; element < set->size; element++)
         if (local[element] >= 0)
-            set->global[local[element] ? set->count + next[set->owner[element]]++ : own++] = element;
+            set->global[local[element] ? set->count + next[set->owner[element]]++ : own++] =
+                element;
     if (set->stated)
         memcpy(set->global, set->stated, (size_t)set->count * sizeof *set->global);
     for (int64_t i = 0; i < set->count + set->ghosts; i++)

@@ -126,8 +126,10 @@ static void stn_visit_halos(stn_context *context, const stn_share *share, stn_le
                 stn_take_assigned(context, operand, &rows, peer, box + bytes);
             else if (box)
                 stn_move_halo(operand, &rows, peer, leg, box + bytes);
-            bytes += stn_halo_bytes(
-                &rows, leg.is_outgoing == leg.goes_home ? rows.set->ghost_start : rows.set->shown_start, peer);
+            bytes += stn_halo_bytes(&rows,
+                                    leg.is_outgoing == leg.goes_home ? rows.set->ghost_start
+                                                                     : rows.set->shown_start,
+                                    peer);
         }
         (leg.is_outgoing ? ranks->sent : ranks->received)[peer] = bytes;
         box = box ? box + bytes : NULL;

@@ -122,12 +122,25 @@ void stn_disconnect(stn_context *context) {
         free(ranks->sets[d].owner);
         free(ranks->sets[d].stated);
     }
-    void *const tables[] = {
-        ranks->requests,         ranks->sent,          ranks->received,    ranks->outbox.base,
-        ranks->inbox.base,       ranks->terms.base,    ranks->needs.base,  ranks->pieces.base,
-        ranks->halos.base,       ranks->extents.base,  ranks->parameters.base,
-        ranks->stated.divisions, ranks->stated_ranks,  ranks->stated_cuts, ranks->routes,
-        ranks->grid.divisions,   ranks->sets,          ranks->spaces,      ranks};
+    void *const tables[] = {ranks->requests,
+                            ranks->sent,
+                            ranks->received,
+                            ranks->outbox.base,
+                            ranks->inbox.base,
+                            ranks->terms.base,
+                            ranks->needs.base,
+                            ranks->pieces.base,
+                            ranks->halos.base,
+                            ranks->extents.base,
+                            ranks->parameters.base,
+                            ranks->stated.divisions,
+                            ranks->stated_ranks,
+                            ranks->stated_cuts,
+                            ranks->routes,
+                            ranks->grid.divisions,
+                            ranks->sets,
+                            ranks->spaces,
+                            ranks};
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
         free(tables[i]);
     context->ranks = NULL;

@@ -37,16 +37,14 @@ static void stn_start_messages(stn_context *context) {
     char *in = (char *)ranks->inbox.data, *out = (char *)ranks->outbox.data;
     for (int peer = 0; peer < ranks->grid.count; in += ranks->received[peer++])
         if (ranks->received[peer] > 0)
-            stn_check_mpi(context,
-                          MPI_Irecv(in, (int)(ranks->received[peer] / STN_WORD_BYTES), MPI_INT64_T,
-                                    peer, 0, ranks->comm,
-                                    &ranks->requests[ranks->request_count++]));
+            stn_check_mpi(context, MPI_Irecv(in, (int)(ranks->received[peer] / STN_WORD_BYTES),
+                                             MPI_INT64_T, peer, 0, ranks->comm,
+                                             &ranks->requests[ranks->request_count++]));
     for (int peer = 0; peer < ranks->grid.count; out += ranks->sent[peer++])
         if (ranks->sent[peer] > 0)
-            stn_check_mpi(context,
-                          MPI_Isend(out, (int)(ranks->sent[peer] / STN_WORD_BYTES), MPI_INT64_T,
-                                    peer, 0, ranks->comm,
-                                    &ranks->requests[ranks->request_count++]));
+            stn_check_mpi(context, MPI_Isend(out, (int)(ranks->sent[peer] / STN_WORD_BYTES),
+                                             MPI_INT64_T, peer, 0, ranks->comm,
+                                             &ranks->requests[ranks->request_count++]));
 }
 
 void stn_post_messages(stn_context *context) {

@@ -25,14 +25,16 @@ bool stn_links_of(const stn_context *context, int space, stn_links *links) {
     if (!binding->is_bound || (!is_map && info->rank != 2))
         return false;
     int64_t rows = binding->shape[0];
-    *links = (stn_links){stn_dimension_of_extent(context->ranks, info->extents[0]),
-                         is_map ? stn_set_dimension(context->ranks, info->target)
-                                : stn_dimension_of_extent(context->ranks, info->extents[1]),
-                         rows,
-                         rows > 0 ? binding->space.count / rows : 0,
-                         binding->space.start,
-                         is_map ? (const int64_t *)binding->space.values.data
-                                : binding->space.column, -1, false};
+    *links =
+        (stn_links){stn_dimension_of_extent(context->ranks, info->extents[0]),
+                    is_map ? stn_set_dimension(context->ranks, info->target)
+                           : stn_dimension_of_extent(context->ranks, info->extents[1]),
+                    rows,
+                    rows > 0 ? binding->space.count / rows : 0,
+                    binding->space.start,
+                    is_map ? (const int64_t *)binding->space.values.data : binding->space.column,
+                    -1,
+                    false};
     const stn_distribution *tables = context->ranks->tables;
     for (int d = 0; d < tables->dimension_count; d++) {
         if (tables->dimensions[d].kind == STN_OF_POINTS && tables->dimensions[d].subject == space) {

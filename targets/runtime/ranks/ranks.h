@@ -31,8 +31,8 @@ typedef struct stn_route {
 // A set, or the points of a sparse space over one. A rank numbers its own elements first, and then
 // its ghosts, by owner.
 typedef struct {
-    int64_t size; // of the whole, or -1 until it is partitioned
-    int *owner;   // of each element; sets only
+    int64_t size;    // of the whole, or -1 until it is partitioned
+    int *owner;      // of each element; sets only
     int64_t *stated; // this rank's elements, if the caller gave them
     int64_t count, ghosts;
     int64_t *global;                    // by local number
@@ -54,9 +54,9 @@ typedef struct stn_ranks {
     MPI_Datatype term_type;
     MPI_Op term_op;
     int rank, request_count;
-    int on_node; // the ranks that share this one's memory, and so its last cache
-    bool has_failed;   // and all ranks know
-    bool has_agreed;   // since the latest poll
+    int on_node;     // the ranks that share this one's memory, and so its last cache
+    bool has_failed; // and all ranks know
+    bool has_agreed; // since the latest poll
     MPI_Request *requests;
     int64_t *sent, *received; // bytes, by peer
     stn_room outbox, inbox, terms;

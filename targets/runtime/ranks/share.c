@@ -104,7 +104,8 @@ static int stn_fetch_needs(stn_context *context, stn_share *share) {
 
 static bool stn_is_on_mesh(const stn_context *context, const stn_share *share) {
     return share->stretch_count > 0 &&
-           context->ranks->tables->dimensions[share->stretches[0].axis.dimension].kind != STN_OF_GRID;
+           context->ranks->tables->dimensions[share->stretches[0].axis.dimension].kind !=
+               STN_OF_GRID;
 }
 
 int stn_open_share(stn_context *context, stn_share *share, stn_scalar *scalars) {
@@ -159,8 +160,8 @@ static int stn_fill_window(stn_context *context, const stn_share *share, int num
     if (stn_field_new(context, &operand->window, NULL))
         return context->status;
     STN_EACH_NEED(need, context)
-        if (need->operand == number)
-            stn_copy_to_window(context, operand, window, operand->field, &operand->own, &need->box);
+    if (need->operand == number)
+        stn_copy_to_window(context, operand, window, operand->field, &operand->own, &need->box);
     if (stn_is_held(operand, window) || stn_await_messages(context))
         return context->status;
     char *next = (char *)context->ranks->inbox.data;

@@ -11,15 +11,15 @@
 #include "targets/runtime/ranks/blocks.h"
 
 typedef enum {
-    STN_HELD,         // only this rank's block is used
-    STN_FETCHED,      // read wherever the survey says
-    STN_COPIED,       // the same, but always through a window, since the nest also writes the field
-    STN_PARTIAL,      // whole on each rank, and accumulated into
-    STN_LOGGED,       // whole on each rank; an element is changed by one, or by several alike
-    STN_HALOED,       // over a set, and read at ghosts
-    STN_SCATTERED,    // over a set, and accumulated into at ghosts
-    STN_ASSIGNED,     // over a set, and written at ghosts
-    STN_MARKS,        // no field, but a bool for each element of the operand before, if it is written
+    STN_HELD,      // only this rank's block is used
+    STN_FETCHED,   // read wherever the survey says
+    STN_COPIED,    // the same, but always through a window, since the nest also writes the field
+    STN_PARTIAL,   // whole on each rank, and accumulated into
+    STN_LOGGED,    // whole on each rank; an element is changed by one, or by several alike
+    STN_HALOED,    // over a set, and read at ghosts
+    STN_SCATTERED, // over a set, and accumulated into at ghosts
+    STN_ASSIGNED,  // over a set, and written at ghosts
+    STN_MARKS,     // no field, but a bool for each element of the operand before, if it is written
     STN_GLOBAL_TABLE, // no field, but the user's number for each element of the first axis's set
     STN_LOCAL_TABLE,  // the same for this rank's number of each entry of the first axis's space
     STN_ROW_TABLE,    // likewise, of each entry's row

@@ -43,8 +43,9 @@ static void stn_cut_out(stn_context *context, int kernel, int parameter,
         array.shape[axis] = axes[axis].extent;
         own.along[axis] = stn_block_interval(context, &axes[axis]);
         int64_t length = own.along[axis].to - own.along[axis].from;
-        bool is_listed = axes[axis].space >= 0 || (axes[axis].dimension >= 0 &&
-                                                   context->ranks->sets[axes[axis].dimension].global);
+        bool is_listed =
+            axes[axis].space >= 0 ||
+            (axes[axis].dimension >= 0 && context->ranks->sets[axes[axis].dimension].global);
         if (is_listed && (cutout->order[axis] = STN_NEW_TABLE(context, length, int64_t))) {
             stn_list_indices(context, &axes[axis], cutout->order[axis]);
             own.along[axis] = (stn_interval){0, length};
