@@ -161,20 +161,31 @@ def test_emulated_gpus_exchange_through_the_host(stnc, tmp_path):
 
 
 MESH = "set E\nset N\nmap m[E, 2] -> N\nsparse A[N, N]: f64\n"
+# By the reason: a kernel's parameters and first statements, and the line that is refused.
 REFUSED = {
-    "each point waits": "(inout u: f64[n, n]) {\nsweep j in 1..n, i in 1..n { u[j, i] += u[j-1, i-1] }",
-    "a sweep runs along": "(out u: f64[n]) { var s = 0.5\nsweep i in 0..n { s *= s + 1; u[i] = s }",
-    "each element of `x` waits": "(inout x: f64[N]) {\nsweep i in N { x[i] += sum(x[j] for j in A[i, :]) }",
-    "the order of its writes": "(out x: f64[N], y: f64[E]) {\nsweep e in E { x[m[e, 0]] = y[e] }",
-    "indexes `x` by no element": "(x: f64[N], out y: f64[N]) {\ny[i] = x[N - 1 - i]",
-    "single elements of a set": "(inout x: f64[N]) { x += 1\nx[0] = 0",
-    "reaches into `A`": "(out x: f64[N]) {\nx[i] = i + sum(A[0, j] for j in A[0, :])",
-}  # fmt: skip
+    "each point waits": (
+        "inout u: f64[n, n]) {",
+        "sweep j in 1..n, i in 1..n { u[j, i] = u[j-1, i-1] }",
+    ),
+    "a sweep runs along": (
+        "out u: f64[n]) { var s = 0.5",
+        "sweep i in 0..n { s *= s + 1; u[i] = s }",
+    ),
+    "each element of `x` waits": (
+        "inout x: f64[N]) {",
+        "sweep i in N { x[i] += sum(x[j] for j in A[i, :]) }",
+    ),
+    "the order of its writes": ("out x: f64[N]) {", "sweep e in E { x[m[e, 0]] = e }"),
+    "indexes `x` by no element": ("x: f64[N], out y: f64[N]) {", "y[i] = x[N - 1 - i]"),
+    "single elements of a set": ("inout x: f64[N]) { x += 1", "x[0] = 0"),
+    "reaches into `A`": ("out x: f64[N]) {", "x[i] = i + sum(A[0, j] for j in A[0, :])"),
+}
 
 
 @pytest.mark.parametrize("reason", REFUSED)
 def test_what_ranks_cannot_share_is_refused_with_its_line(stnc, workdir, reason):
-    Path("p.stn").write_text(f"{MESH}kernel k{REFUSED[reason]}\n}}\n")
+    head, line = REFUSED[reason]
+    Path("p.stn").write_text(f"{MESH}kernel k({head}\n{line}\n}}\n")
     assert stnc("check", "p.stn").stderr == ""
     for command in ("check", "emit", "explain"):
         report = stnc(command, "p.stn", "--mpi", status=1).stderr
@@ -199,3 +210,10 @@ def test_options_that_do_not_fit(stnc: Tool, line, message):
 def test_a_library_without_mpi_holds_none_of_it(stnc, tmp_path):
     stnc("emit", EXCHANGES, "-o", tmp_path)
     assert not [path for path in tmp_path.iterdir() if "MPI_" in path.read_text()]
+
+
+@pytest.mark.slow
+def test_the_benchmark_runs(stnc):
+    options = ["-m", "bench.ranks", "--scale=0.05", "--repeats=1"]
+    table = Tool(sys.executable)(*options, cwd=TESTS, STNC=str(stnc.path)).stdout
+    assert re.findall(r"(?m)^\| (\w+) .*% \|$", table) == ["heat3d", "wave3d", "cg"]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 TIME_LIMIT = 300  # seconds
-# Open MPI on one small machine, perhaps as root: ranks that wait give way, and no network is probed.
+# Open MPI on one small machine, perhaps as root. Waiting ranks give way; no network is probed.
 MPI_SETTINGS = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
