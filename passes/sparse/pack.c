@@ -150,6 +150,7 @@ static Region on_mesh(const Packing *packing, Node *node, Mesh mesh, stn_numberi
 
 static void append_region(Rewriter *renamer, const Node *original, Region region, Nodes *out) {
     Symbols results = node_definitions(original);
+    g_assert(results.count == region.results.count);
     EACH (node, region.nodes)
         PUSH(renamer->program->arena, *out, node);
     for (int i = 0; i < results.count; i++)

@@ -23,7 +23,7 @@ static bool find_point(Subset *subset, Symbol *last) {
     const Range *range = &last->range;
     for (int axis = 0; axis < range->space->rank - 1; axis++) {
         Symbol *index = range->line[axis] ? expr_symbol(range->line[axis]) : NULL;
-        if (!symbols_contain(subset->loop->indices, index) || !range_is_box(index) ||
+        if (!index || !symbols_contain(subset->loop->indices, index) || !range_is_box(index) ||
             !expr_equals(index->range.from, 0) || index->range.to != range->space->extents[axis] ||
             !symbols_add(&subset->point, index))
             return false;
