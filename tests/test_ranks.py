@@ -178,7 +178,7 @@ REFUSED = {
     "the order of its writes": ("out x: f64[N]) {", "sweep e in E { x[m[e, 0]] = e }"),
     "indexes `x` by no element": ("x: f64[N], out y: f64[N]) {", "y[i] = x[N - 1 - i]"),
     "single elements of a set": ("inout x: f64[N]) { x += 1", "x[0] = 0"),
-    "reaches into `A`": ("out x: f64[N]) {", "x[i] = i + sum(A[0, j] for j in A[0, :])"),
+    "reaches into `A`": ("out x: f64[N]) {", "x[i] = sum(j for j in A[N - 1 - i, :])"),
 }
 
 

@@ -99,7 +99,7 @@ static int stn_make_local_columns(stn_context *context, int space, const stn_lin
     made->space.column_row = row_of;
     made->space.column_position = position;
     made->local_rows = STN_NEW_TABLE(context, count, int32_t);
-    if (!start || !row_of || !position || !made->local_rows)
+    if (!start || !row_of || !position || !made->local_rows || stn_index_columns(context, space))
         return STN_ERROR_MEMORY;
     for (int64_t j = 0; j < columns->count + columns->ghosts; start[++j] = kept) {
         const int64_t *ends = whole->column_start + columns->global[j];
