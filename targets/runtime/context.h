@@ -73,6 +73,7 @@ typedef struct {
     stn_size_range range; // the values still possible
     // What fixed it, for messages: a phrase, or else the name of an argument or space.
     const char *reason, *source;
+    int source_axis; // if the source has several, and one alone fixed the size; else -1
     bool is_needed, is_searched;
 } stn_size_state;
 

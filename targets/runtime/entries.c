@@ -91,6 +91,22 @@ typedef struct {
     const stn_sparse *sparse;
 } stn_entry_reader;
 
+static STN_COLD void stn_refuse_index(const stn_entry_reader *reader, int64_t index, int axis) {
+    stn_context *context = reader->context;
+    int64_t extent = reader->entries->shape[axis];
+    int base = reader->sparse->base;
+    stn_fail(context, STN_ERROR_ARGUMENT, "entry %" PRId64 " of '%s' has ",
+             reader->entries->count + base, reader->name);
+    if (reader->entries->rank == 2)
+        stn_say(context, "%s %" PRId64, axis == 0 ? "row" : "column", index);
+    else
+        stn_say(context, "index %" PRId64 " on axis %d", index, axis);
+    if (extent > 0)
+        stn_say(context, ", but expected %d to %" PRId64, base, extent - 1 + base);
+    else
+        stn_say(context, ", but that axis is empty");
+}
+
 // Gives the next entry's index along an axis, from the array that holds it; or -1 after a failure.
 static inline int64_t stn_next_index(const stn_entry_reader *reader, const void *indices,
                                      int axis) {
@@ -99,10 +115,7 @@ static inline int64_t stn_next_index(const stn_entry_reader *reader, const void 
     int base = reader->sparse->base;
     if (index >= base && index - base < extent)
         return index - base;
-    stn_fail(reader->context, STN_ERROR_ARGUMENT,
-             "entry %" PRId64 " of '%s' has index %" PRId64 " on axis %d, but expected one of the "
-             "%" PRId64 " from %d",
-             entry + base, reader->name, index, axis, extent, base);
+    stn_refuse_index(reader, index, axis);
     return -1;
 }
 

@@ -30,7 +30,15 @@ void stn_fix_size(stn_context *context, int size, int64_t value, const char *rea
     state->range = (stn_size_range){value, value};
     state->reason = reason;
     state->source = source;
+    state->source_axis = -1;
     context->sizes[size] = value;
+}
+
+static void stn_fix_size_from(stn_context *context, int size, int64_t value,
+                              const stn_equation *source) {
+    stn_fix_size(context, size, value, NULL, source->owner);
+    if (source->rank > 1)
+        context->size_states[size].source_axis = source->axis;
 }
 
 static int64_t stn_length_of(const stn_equation *equation) {
@@ -67,9 +75,10 @@ int stn_check_equation(stn_context *context, const stn_equation *equation) {
     return stn_may_hold(context, equation) ? STN_OK : stn_refuse_equation(context, equation);
 }
 
-// Fixes the one unknown size in `extent` so that it equals `value`, if that takes only +, - and *.
-static STN_COLD void stn_invert(stn_context *context, const stn_extent *extent, int64_t value,
-                                const char *source) {
+// Fixes the one unknown size in an equation, if that takes only +, - and *.
+static STN_COLD void stn_invert(stn_context *context, const stn_equation *equation) {
+    const stn_extent *extent = equation->extent;
+    int64_t value = stn_length_of(equation);
     while (extent->kind >= STN_EXTENT_ADD) {
         bool goes_left = stn_has_unknown(context, extent->left);
         stn_size_range other = stn_extent_range(context, goes_left ? extent->right : extent->left);
@@ -88,7 +97,7 @@ static STN_COLD void stn_invert(stn_context *context, const stn_extent *extent, 
         extent = goes_left ? extent->left : extent->right;
     }
     if (value >= 0 && stn_has_unknown(context, extent))
-        stn_fix_size(context, (int)extent->value, value, NULL, source);
+        stn_fix_size_from(context, (int)extent->value, value, equation);
 }
 
 typedef struct {
@@ -174,12 +183,12 @@ int stn_solve_equations(stn_context *context) {
     for (const stn_equation *e = first; e < end; e++)
         if (e->extent->kind == STN_EXTENT_SIZE && stn_has_unknown(context, e->extent) &&
             stn_length_of(e) >= 0)
-            stn_fix_size(context, (int)e->extent->value, stn_length_of(e), NULL, e->owner);
+            stn_fix_size_from(context, (int)e->extent->value, stn_length_of(e), e);
 
     bool needs_search = false;
     for (const stn_equation *e = first; e < end; e++) {
         if (stn_has_unknown(context, e->extent))
-            stn_invert(context, e->extent, stn_length_of(e), e->owner);
+            stn_invert(context, e);
         if (stn_has_unknown(context, e->extent))
             needs_search = true;
         else if (stn_check_equation(context, e))

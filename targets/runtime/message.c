@@ -77,6 +77,8 @@ int stn_say_extent(stn_context *context, const stn_extent *extent) {
                 state->range.low);
         if (state->reason)
             stn_say(context, "%s", state->reason);
+        else if (state->source_axis >= 0)
+            stn_say(context, "from axis %d of '%s'", state->source_axis, state->source);
         else
             stn_say(context, "from '%s'", state->source);
         link = " and";

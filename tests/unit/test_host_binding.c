@@ -98,8 +98,10 @@ static const struct {
     const char *message;
 } bad_matrices[] = {
     {{STN_COO, {3, 3}, 2, NULL, {SHAPE(0, 1), SHAPE(0, 3)}, .index_bits = 64},
-     "entry 1 of 'A' has index 3 on axis 1"},
-    {{STN_COO, {3, 3}, 1, NULL, {SHAPE(0), SHAPE(1)}, .index_bits = 64, .base = 1}, "index 0"},
+     "entry 1 of 'A' has column 3, but expected 0 to 2"},
+    {{STN_COO, {3, 3}, 1, NULL, {SHAPE(0), SHAPE(1)}, .index_bits = 64, .base = 1},
+     "entry 1 of 'A' has row 0, but expected 1 to 3"},
+    {{STN_COO, {0, 0}, 1, NULL, {SHAPE(0), SHAPE(0)}, .index_bits = 64}, "that axis is empty"},
     {{STN_COO, {3, 3}, 1, NULL, {SHAPE(0), SHAPE(1)}, .index_bits = 64}, "values of 'A' are NULL"},
     {{STN_COO, {3, 3}, 1, NULL, {SHAPE(0)}, .index_bits = 64}, "index of 'A' is NULL"},
     {{STN_COO, {3, 3}, -1, .index_bits = 64}, "-1 entries"},

@@ -33,7 +33,8 @@ static const Case cases[] = {
      {3, 5},
      N,
      -1,
-     "'u' has shape [3, 5], but expected 4 for axis 1: that is n + 1, with n = 3 from 'u'"},
+     "'u' has shape [3, 5], but expected 4 for axis 1: that is n + 1, with n = 3 from axis 0 of "
+     "'u'"},
     {{SIZE(N), NUMBER(2)}, {3, 5}, N, -1, "expected 2 for axis 1"},
     {{FORMULA(MUL, NUMBER(2), SIZE(N)), NUMBER(1)}, {7, 1}, N, -1, "no sizes give 7 for axis 0"},
     {{NUMBER(1), FORMULA(MUL, SIZE(N), SIZE(N))}, {1, 8}, N, -1, "no sizes give 8 for axis 1"},
