@@ -32,6 +32,12 @@ static const char system_headers[] =
     "locale malloc math memory omp pthread sched signal stdalign stdarg stdatomic stdbool stddef "
     "stdint stdio stdlib string strings time unistd";
 
+// Those that compilers and their wrappers link with unasked. Under -L, libm.so would hide the
+// system's.
+static const char system_libraries[] =
+    "atomic c cuda cudadevrt cudart cudart_static dl gcc gcc_eh gcc_s gfortran gomp iomp5 m metis "
+    "mpi mpi_cxx mpi_mpifh mpich mpifort mvec quadmath rt unwind z";
+
 // Those that importing NumPy loads.
 static const char python_modules[] =
     "abc array ast base64 binascii bisect builtins codecs collections contextlib contextvars copy "
@@ -90,6 +96,6 @@ bool reserved_in_fortran(const char *name) {
 bool reserved_for_modules(const char *name) {
     g_autofree char *folded = g_ascii_strdown(name, -1);
     return reserved_in_python(name) || reserved_in_fortran(name) ||
-           is_one_of(name, system_headers) || is_one_of(name, python_modules) ||
-           is_one_of(folded, fortran_intrinsics);
+           is_one_of(name, system_headers) || is_one_of(name, system_libraries) ||
+           is_one_of(name, python_modules) || is_one_of(folded, fortran_intrinsics);
 }

@@ -55,6 +55,9 @@ START_TEST(any_file_name_gives_a_module_name) {
         {"_x.stn", "n_x"},
         {"numpy.stn", "numpy_"},
         {"math.stn", "math_"},
+        {"m.stn", "m_"},
+        {"c.stn", "c_"},
+        {"gomp.stn", "gomp_"},
         {"lambda.stn", "lambda_"},
         {"Shape.stn", "Shape_"},
     };
