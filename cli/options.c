@@ -129,7 +129,9 @@ static const char **take_operands(Arena *arena, char **words, Options *options, 
         } else if (g_str_equal(*words, "-O0")) {
             options->passes.plain = true;
         } else {
-            usage_error(error, "unknown option '%s'", *words);
+            bool runs =
+                count >= 2 && (g_str_equal(operands[0], "run") || g_str_equal(operands[0], "tune"));
+            run_options_refuse(words, runs, error);
             return NULL;
         }
     }

@@ -50,6 +50,8 @@ def test_the_examples_in_the_help_work(stnc: Tool, folder: Path) -> None:
         ("run", "needs a .stn file"),
         ("check plate.stn other.stn", "'other.stn'"),
         ("check plate.stn --fast", "unknown option '--fast'"),
+        ("run plate.stn diffuse --steps 5", "write steps=5"),
+        ("tune plate.stn diffuse --alpha=-1", "write alpha=-1"),
         ("check plate.stn --no-such-pass", "--no-such-pass"),
         ("check plate.stn --time", "does not take --time"),
         ("build plate.stn -o", "-o"),
@@ -80,6 +82,11 @@ def test_check_is_silent_unless_the_program_is_wrong(stnc: Tool, folder: Path) -
     (folder / "wrong.stn").write_text("kernel k(out r: f64) {\n  r = missing\n}\n")
     assert "wrong.stn:2:7: error:" in stnc("check", "wrong.stn", status=1).stderr
     assert "absent.stn" in stnc("check", "absent.stn", status=1).stderr
+
+
+def test_a_number_may_have_fortrans_exponent(stnc: Tool, folder: Path) -> None:
+    (folder / "echo.stn").write_text("kernel k(inout dt: f64) {}")
+    assert stnc("run", "echo.stn", "--target=ref", "dt=1d-2").stdout == "dt = 0.01\n"
 
 
 def test_explain_takes_a_run_line(stnc: Tool) -> None:

@@ -26,6 +26,7 @@ int stnc_program_main(const stn_module *module, int threads, char **argv) {
                                     G_OPTION_ENTRY_NULL};
     RunOptions given = {0};
     g_option_context_set_help_enabled(context, false);
+    g_option_context_set_ignore_unknown_options(context, true);
     g_option_context_add_main_entries(context, entries, NULL);
     run_options_add(context, &given, arena, "");
 
@@ -33,6 +34,12 @@ int stnc_program_main(const stn_module *module, int threads, char **argv) {
     if (!g_option_context_parse_strv(context, &words, &error))
         return refuse(error);
     run_options_adopt(&given, arena);
+    for (char **word = words + 1; *word; word++) {
+        if (**word == '-' && !g_str_equal(*word, "--")) {
+            run_options_refuse(word, true, &error);
+            return refuse(error);
+        }
+    }
     DriverOptions options = {(const char *const *)words + 1, .threads = threads};
     if (!run_options_read(&given, &options, &error))
         return refuse(error);

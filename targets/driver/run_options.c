@@ -58,3 +58,16 @@ bool run_options_read(const RunOptions *given, DriverOptions *options, GError **
     options->count = given->count;
     return read_schedule(given, &options->schedule, error);
 }
+
+void run_options_refuse(char *const *words, bool among_arguments, GError **error) {
+    const char *name = words[0] + strspn(words[0], "-"), *next = words[1];
+    g_autofree char *meant = NULL;
+    if (strchr(name, '='))
+        meant = g_strdup(name);
+    else if (next && !strchr(next, '=') && !g_str_has_prefix(next, "--"))
+        meant = g_strconcat(name, "=", next, NULL);
+    bool has_hint = among_arguments && meant;
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION, "unknown option '%s'%s%s",
+                words[0], has_hint ? "; for a parameter or a size, write " : "",
+                has_hint ? meant : "");
+}

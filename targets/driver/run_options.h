@@ -20,5 +20,8 @@ void run_options_add(GOptionContext *context, RunOptions *given, Arena *arena, c
 void run_options_adopt(const RunOptions *given, Arena *arena);
 // Fills in all but the words. A fault is a G_OPTION_ERROR.
 bool run_options_read(const RunOptions *given, DriverOptions *options, GError **error);
+// Refuses the first of the words as an unknown option. Among a kernel's arguments, one that has a
+// value was probably meant as NAME=VALUE.
+void run_options_refuse(char *const *words, bool among_arguments, GError **error);
 
 #endif
