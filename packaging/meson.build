@@ -6,8 +6,13 @@ install_subdir(top / 'stdlib', install_dir: own_dirs['data'])
 install_subdir(top / 'samples', install_dir: own_dirs['data'])
 install_subdir(top / 'editors/vscode', install_dir: own_dirs['data'])
 install_subdir(top / 'editors/vim', strip_directory: true, install_dir: data / 'vim/vimfiles')
-install_subdir(top / 'docs', strip_directory: true, install_dir: data / 'doc/stnc')
 install_data('completion.bash', rename: 'stnc', install_dir: data / 'bash-completion/completions')
+
+# The README, the manual and the samples link to one another, so each lies where the others expect.
+install_data(top / 'README.md', install_dir: data / 'doc/stnc')
+install_subdir(top / 'docs', install_dir: data / 'doc/stnc')
+install_symlink('samples', pointing_to: '../../stnc/samples', install_dir: data / 'doc/stnc')
+install_symlink('docs', pointing_to: '../doc/stnc/docs', install_dir: own_dirs['data'])
 
 # The page is made from --help, so the two cannot differ.
 help2man = find_program('help2man', required: get_option('man'))
