@@ -98,8 +98,9 @@ typedef struct {
     const CallChain *calls;
     const char *name; // of the field
     int axis;
-    bool takes_rule; // a boundary rule would mend a failure
-    bool in_rule;    // never a compile error
+    bool in_rule;                   // never a compile error
+    const struct Field *lacks_rule; // sema's field, if a boundary rule on it would mend a failure
+    Span origin; // of the check itself; for one in the standard library, `span` is the user's call
 } Site;
 
 typedef enum {

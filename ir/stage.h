@@ -122,6 +122,7 @@ struct Space {
     const char *name, *doc;
     int index; // in the program
     bool is_map, optional;
+    bool is_matrix; // sparse, with rows and columns: no mask over a grid
     int rank;
     Expr *extents[MAX_RANK];
     Symbol *entries; // NULL for a sparse space without values

@@ -14,14 +14,18 @@ struct Diagnostics {
     Arena *arena;
     GString *text;
     GHashTable *reported; // the first line of each error so far
+    GHashTable *warned;   // and of each warning
     bool muted;           // the latest error is not shown, so its help and notes are not either
 };
 
+static GHashTable *line_set(Arena *arena) {
+    return arena_adopt(arena, g_hash_table_new(g_str_hash, g_str_equal),
+                       (GDestroyNotify)g_hash_table_unref);
+}
+
 Diagnostics *diagnostics_new(Arena *arena) {
-    GHashTable *reported = arena_adopt(arena, g_hash_table_new(g_str_hash, g_str_equal),
-                                       (GDestroyNotify)g_hash_table_unref);
     return NEW(arena, Diagnostics, .arena = arena, .text = arena_string(arena),
-               .reported = reported);
+               .reported = line_set(arena), .warned = line_set(arena));
 }
 
 int diagnostics_error_count(const Diagnostics *diagnostics) {
@@ -145,6 +149,20 @@ void report_error(Diagnostics *diagnostics, Span span, const char *format, ...) 
         g_string_append_printf(diagnostics->text, "note: only the first %d errors are shown\n",
                                MAX_ERRORS_SHOWN);
     diagnostics->muted = !is_new || diagnostics_are_full(diagnostics);
+    append_message(diagnostics, span, first_line);
+}
+
+void report_warning(Diagnostics *diagnostics, Span span, const char *format, ...) {
+    diagnostics->muted = g_hash_table_size(diagnostics->warned) == MAX_ERRORS_SHOWN;
+    if (diagnostics->muted)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = arena_vprintf(diagnostics->arena, format, arguments);
+    va_end(arguments);
+
+    char *first_line = headline(diagnostics->arena, span, "warning", message);
+    diagnostics->muted = !g_hash_table_add(diagnostics->warned, first_line);
     append_message(diagnostics, span, first_line);
 }
 

@@ -15,7 +15,10 @@ const char *diagnostics_text(const Diagnostics *diagnostics);
 
 // An error that repeats an earlier one, place and text, is dropped with its help and notes.
 void report_error(Diagnostics *diagnostics, Span span, const char *format, ...) G_GNUC_PRINTF(3, 4);
-// These two add to the latest error.
+// Likewise, for a program that is right but surely not what was meant.
+void report_warning(Diagnostics *diagnostics, Span span, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+// These two add to the latest error or warning.
 void report_help(Diagnostics *diagnostics, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void report_note(Diagnostics *diagnostics, Span span, const char *format, ...) G_GNUC_PRINTF(3, 4);
 

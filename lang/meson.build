@@ -5,6 +5,7 @@ lang_lib = static_library(
     'ast_walk.c',
     'diagnostics.c',
     'encoding.c',
+    'foreign.c',
     'installation.c',
     'operators.c',
     'source.c',

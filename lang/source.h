@@ -9,6 +9,7 @@ typedef struct {
     const char *text; // without a byte-order mark, lines ending in '\n', followed by a NUL
     int length;
     LIST(int) line_starts;
+    bool is_library; // a standard module
 } Source;
 
 typedef struct {

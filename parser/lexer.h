@@ -11,6 +11,7 @@ typedef struct {
     TokenKind kind;
     Span span;
     bool starts_line;
+    bool is_refused; // it has been reported, and its kind is a guess
 } Token;
 
 // A string is a run of tokens: quotes, pieces of text, and holes with code between braces.
@@ -23,8 +24,9 @@ typedef struct {
     const char *start, *cursor; // the ends of the token being read
     LexerMode mode;
     bool at_line_start;
-    GString *doc;     // the `##` lines since the last token, or NULL
-    GHashTable *docs; // a token's offset -> the `##` lines before it
+    TokenKind previous; // of the last token given
+    GString *doc;       // the `##` lines since the last token, or NULL
+    GHashTable *docs;   // a token's offset -> the `##` lines before it
 } Lexer;
 
 // The source must be valid UTF-8 with no NUL in it.

@@ -2,6 +2,8 @@
 // closing NUL ends the scan.
 #include "parser/lexer.h"
 
+#include "lang/foreign.h"
+
 #include <string.h>
 
 /*!re2c
@@ -9,6 +11,7 @@
     re2c:define:YYCTYPE = "unsigned char";
     re2c:define:YYCURSOR = lexer->cursor;
     re2c:define:YYMARKER = marker;
+    re2c:define:YYCTXMARKER = context;
     re2c:yyfill:enable = 0;
 
     end       = "\x00";
@@ -24,6 +27,9 @@
     digits    = [0-9]+ ("_" [0-9]+)*;
     exponent  = [eE] [+-]? digits;
     float     = (digits "." digits? | "." digits) exponent? | digits exponent;
+    ungrouped = ([0-9]+ ("." [0-9]*)? | "." [0-9]+) ([eE] [+-]? [0-9]+)?;
+    // Fortran's `.and.`, `.lt.` and so on.
+    dotted    = "." ('and' | 'or' | 'not' | 'eq' | 'ne' | 'lt' | 'le' | 'gt' | 'ge' | 'true' | 'false') ".";
     c_comment = "/*" ([^*\x00] | "*"+ [^*/\x00])* "*"* "/"?;
 */
 
@@ -105,6 +111,39 @@ static TokenKind bad_number(Lexer *lexer) {
                   "numbers read `3`, `1_000`, `0.5` or `1e-3`, and a product needs its `*`");
 }
 
+// Fortran's `1.0d0` and `1.0_dp`, and C's `1.0f`.
+static TokenKind number_with_kind(Lexer *lexer) {
+    const char *text = matched_text(lexer);
+    g_autofree char *plain = g_strdelimit(g_strndup(text, strcspn(text, "_fF")), "dDqQ", 'e');
+    return refuse(lexer, TOKEN_STN_error, arena_printf(lexer->arena, "`%s` is not a number", text),
+                  arena_printf(lexer->arena,
+                               "write `%s`; a number takes the type of what it is combined with",
+                               plain));
+}
+
+// `!` negates only where a condition can start. Anywhere else it is Fortran's comment.
+static TokenKind exclamation(Lexer *lexer) {
+    static const TokenKind before_condition[] = {
+        TOKEN_IF,    TOKEN_THEN,    TOKEN_ELSE,   TOKEN_AND,    TOKEN_OR, TOKEN_NOT,
+        TOKEN_WHERE, TOKEN_REQUIRE, TOKEN_RETURN, TOKEN_ASSIGN, TOKEN_LPAREN};
+    bool negates = lexer->previous == TOKEN_COMMA && !g_ascii_isspace(*lexer->cursor);
+    for (size_t i = 0; i < G_N_ELEMENTS(before_condition); i++)
+        negates |= lexer->previous == before_condition[i];
+    if (negates)
+        return foreign(lexer, TOKEN_NOT, "not");
+    refuse(lexer, NO_TOKEN, "`!` does not start a comment", "a comment starts with `#`");
+    lexer_skip_line(lexer);
+    return NO_TOKEN;
+}
+
+static TokenKind continuation(Lexer *lexer) {
+    Span mark = matched_span(lexer);
+    mark.length = 1;
+    report_error(lexer->diagnostics, mark, "`%c` does not continue a line", *lexer->start);
+    report_help(lexer->diagnostics, "leave it out: lines continue without a mark");
+    return NO_TOKEN;
+}
+
 // A `##` comment after other text on its line is about that text, not about what follows.
 static TokenKind doc_line(Lexer *lexer) {
     if (!lexer->at_line_start)
@@ -146,7 +185,7 @@ static TokenKind closing_brace(Lexer *lexer) {
 }
 
 static TokenKind scan_code(Lexer *lexer) {
-    const char *marker;
+    const char *marker, *context = NULL;
     /*!re2c
     end                      { return unread(lexer, TOKEN_END); }
     "\n"                     { lexer->at_line_start = true; return NO_TOKEN; }
@@ -194,10 +233,14 @@ static TokenKind scan_code(Lexer *lexer) {
     "min" / "="              { return TOKEN_MIN; }
     "max" / "="              { return TOKEN_MAX; }
     name                     { return checked_name(lexer, TOKEN_NAME); }
+    name / dotted [a-zA-Z0-9_.]* { return checked_name(lexer, TOKEN_NAME); }
     // One token, so that a part may be a keyword, as in `std.sparse`.
     name ("." name)+         { return checked_name(lexer, TOKEN_DOTTED_NAME); }
 
-    digits / ".."            { return TOKEN_INTEGER; }
+    // After three decimals, `_4` and `_8` go on with the number, as in `0.000_4`.
+    [0-9]* "." [0-9]{3} "_" [48] { return TOKEN_FLOAT; }
+    ungrouped ([dDqQ] [+-]? [0-9]+ | "_" ([48] | [a-zA-Z] [a-zA-Z0-9_]*) | [fF]) { return number_with_kind(lexer); }
+    digits / (".." | dotted) { return TOKEN_INTEGER; }
     digits                   { return TOKEN_INTEGER; }
     float                    { return TOKEN_FLOAT; }
     (digits | float) name    { return bad_number(lexer); }
@@ -235,12 +278,20 @@ static TokenKind scan_code(Lexer *lexer) {
     ">="                     { return TOKEN_GE; }
 
     "^"                      { return foreign(lexer, TOKEN_POWER, "**"); }
-    "&&" | "&"               { return foreign(lexer, TOKEN_AND, "and"); }
-    "||" | "|"               { return foreign(lexer, TOKEN_OR, "or"); }
-    "!"                      { return foreign(lexer, TOKEN_NOT, "not"); }
-    "<>" | "~="              { return foreign(lexer, TOKEN_NE, "!="); }
+    "&&" | "&" | '.and.'     { return foreign(lexer, TOKEN_AND, "and"); }
+    "||" | "|" | '.or.'      { return foreign(lexer, TOKEN_OR, "or"); }
+    '.not.'                  { return foreign(lexer, TOKEN_NOT, "not"); }
+    "!"                      { return exclamation(lexer); }
+    "<>" | "~=" | '.ne.'     { return foreign(lexer, TOKEN_NE, "!="); }
+    '.eq.'                   { return foreign(lexer, TOKEN_EQ, "=="); }
+    '.lt.'                   { return foreign(lexer, TOKEN_LT, "<"); }
+    '.le.'                   { return foreign(lexer, TOKEN_LE, "<="); }
+    '.gt.'                   { return foreign(lexer, TOKEN_GT, ">"); }
+    '.ge.'                   { return foreign(lexer, TOKEN_GE, ">="); }
+    '.true.'                 { return refuse(lexer, TOKEN_TRUE, "this is not a value", "use `true`"); }
+    '.false.'                { return refuse(lexer, TOKEN_FALSE, "this is not a value", "use `false`"); }
+    [&\\] blank* ([#!] in_line*)? "\n" (blank* "&")? { return continuation(lexer); }
     ":="                     { return foreign(lexer, TOKEN_ASSIGN, "="); }
-    "/="                     { return foreign(lexer, TOKEN_MUL_ASSIGN, "x = x / y"); }
     odd_minus                { return typeset(lexer, TOKEN_MINUS, "-"); }
     odd_times                { return typeset(lexer, TOKEN_STAR, "*"); }
     [\u00F7]                 { return typeset(lexer, TOKEN_SLASH, "/"); }
@@ -249,6 +300,13 @@ static TokenKind scan_code(Lexer *lexer) {
     [\u2265]                 { return typeset(lexer, TOKEN_GE, ">="); }
     [\u2192]                 { return typeset(lexer, TOKEN_ARROW, "->"); }
 
+    "/=" {
+        return refuse(lexer, TOKEN_STN_error, "`/=` is not an operator",
+                      "to compare, use `!=`; to divide, write `x = x / y`");
+    }
+    "@" {
+        return refuse(lexer, TOKEN_STAR, "`@` is not an operator", foreign_function_mend("matmul"));
+    }
     "..." {
         return refuse(lexer, TOKEN_UNTIL, "`...` is not a range",
                       "`a..b` stops before b, and `a..=b` includes it");
@@ -288,18 +346,22 @@ static TokenKind scan_string(Lexer *lexer) {
 
 Token lexer_next(Lexer *lexer) {
     TokenKind kind = NO_TOKEN;
+    int errors_before = 0;
     while (kind == NO_TOKEN) {
+        errors_before = diagnostics_error_count(lexer->diagnostics);
         lexer->start = lexer->cursor;
         if (diagnostics_are_full(lexer->diagnostics))
             kind = TOKEN_END;
         else
             kind = lexer->mode == MODE_STRING ? scan_string(lexer) : scan_code(lexer);
     }
-    Token token = {kind, matched_span(lexer), lexer->at_line_start};
+    Token token = {kind, matched_span(lexer), lexer->at_line_start,
+                   diagnostics_error_count(lexer->diagnostics) > errors_before};
     if (lexer->doc != NULL)
         g_hash_table_insert(lexer->docs, GINT_TO_POINTER(token.span.offset), lexer->doc->str);
     lexer->doc = NULL;
     lexer->at_line_start = false;
+    lexer->previous = kind;
     return token;
 }
 

@@ -89,11 +89,13 @@ static bool has_room_for(Loader *loader, const Source *source, Span use) {
     return !is_over_limit(loader);
 }
 
-static AstModule *read_module(Loader *loader, const char *path, Span use) {
+static AstModule *read_module(Loader *loader, const char *path, Span use, bool is_library) {
     g_autoptr(GError) error = NULL;
-    const Source *source = source_read(loader->arena, path, &error);
+    Source *source = source_read(loader->arena, path, &error);
     if (source == NULL)
         report_error(loader->diagnostics, use, "%s", error->message);
+    else
+        source->is_library = is_library;
     return source && has_room_for(loader, source, use) ? load_module(loader, source) : NULL;
 }
 
@@ -107,7 +109,7 @@ static AstModule *used_module(Loader *loader, AstName name) {
         return NULL;
     if (!g_hash_table_contains(loader->modules, identity))
         g_hash_table_insert(loader->modules, (char *)identity,
-                            read_module(loader, path, name.span));
+                            read_module(loader, path, name.span, !is_quoted));
     return g_hash_table_lookup(loader->modules, identity);
 }
 

@@ -1,5 +1,7 @@
 #include "parser/syntax_error.h"
 
+#include "lang/foreign.h"
+
 #include <string.h>
 
 static bool expects(const Expected *expected, TokenKind kind) {
@@ -101,28 +103,18 @@ static bool looks_like_comment(const Parser *parser) {
     return token_is_name(parser->previous.kind) && g_ascii_isalpha(next_character(slashes));
 }
 
-// Other languages' keywords are plain names here.
-static const char *foreign_keyword_mend(Arena *arena, Token token) {
-    static const struct {
-        const char *word, *mend;
-    } MENDS[] = {
-        {"while", "write `repeat { ... }` with `if done { break }` inside"},
-        {"elif", "write `else if`"},
-        {"def", "a function is a `fn`, a `stencil` or a `kernel`"},
-        {"import", "write `use \"file.stn\"` or `use std.name`"},
-    };
-    for (size_t i = 0; token.kind == TOKEN_NAME && i < G_N_ELEMENTS(MENDS); i++)
-        if (strcmp(span_text(arena, token.span), MENDS[i].word) == 0)
-            return MENDS[i].mend;
-    return NULL;
-}
-
 // The mend for a token that belongs elsewhere, or NULL.
 static const char *misplaced_token_mend(const Parser *parser, const Expected *expected) {
     bool in_block = expects(expected, TOKEN_LET), at_top = expects(expected, TOKEN_KERNEL);
     bool after_value = expects(expected, TOKEN_POWER);
     switch (parser->token.kind) {
     case TOKEN_FOR: return in_block ? "a loop is a `forall`, a `sweep` or a `repeat`" : NULL;
+    case TOKEN_THEN: return expects(expected, TOKEN_LBRACE) ? foreign_keyword_mend("end") : NULL;
+    case TOKEN_IF: return expects(expected, TOKEN_WHERE) ? "a filter starts with `where`" : NULL;
+    case TOKEN_WHERE:
+        return next_character(parser->token.span) == '('
+                   ? "write `if c then a else b`, or `u = value where c`"
+                   : NULL;
     case TOKEN_CONST: return in_block ? "inside a block, name a value with `let`" : NULL;
     case TOKEN_LET:
     case TOKEN_VAR: return at_top ? "outside a kernel, name a value with `const`" : NULL;
@@ -160,11 +152,10 @@ static const char *likely_mend(const Parser *parser, const Expected *expected) {
     if (mend != NULL)
         return mend;
     const Token *keyword = keyword_as_name(parser, expected);
-    if (keyword != NULL)
-        return arena_printf(parser->arena, "`%s` is a keyword, and cannot be a name",
-                            span_text(parser->arena, keyword->span));
-    bool after_first_word = expects(expected, TOKEN_ADD_ASSIGN);
-    return foreign_keyword_mend(parser->arena, after_first_word ? parser->previous : parser->token);
+    if (keyword == NULL)
+        return NULL;
+    return arena_printf(parser->arena, "`%s` is a keyword, and cannot be a name",
+                        span_text(parser->arena, keyword->span));
 }
 
 // A bracket that was left open on an earlier line is often the real fault.
@@ -188,7 +179,22 @@ static Span error_span(const Parser *parser) {
     return parser->token.span;
 }
 
+// Another language's keyword is a name here, so a statement that it starts fails one token later.
+static bool report_foreign_keyword(const Parser *parser, const Expected *expected) {
+    bool after_first_word = expects(expected, TOKEN_ADD_ASSIGN);
+    Token word = after_first_word ? parser->previous : parser->token;
+    const char *text = span_text(parser->arena, word.span);
+    const char *mend = word.kind == TOKEN_NAME ? foreign_keyword_mend(text) : NULL;
+    if (mend == NULL || looks_like_comment(parser))
+        return false;
+    report_error(parser->diagnostics, word.span, "`%s` is not a keyword", text);
+    report_help(parser->diagnostics, "%s", mend);
+    return true;
+}
+
 void report_syntax_error(Parser *parser, const Expected *expected) {
+    if (parser->token.is_refused || report_foreign_keyword(parser, expected))
+        return;
     report_error(parser->diagnostics, error_span(parser), "expected %s, found %s",
                  describe_expected(parser->arena, *expected),
                  describe_found(parser->arena, parser->token));

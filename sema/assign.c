@@ -29,11 +29,29 @@ typedef struct {
     Value value, condition;
 } Assignment;
 
+G_NORETURN static void refuse_undeclared(Checker *checker, const AstExpr *target) {
+    const AstExpr *root = root_name(target);
+    const char *name = root->text, *similar = similar_name(checker, name);
+    GString *help = arena_string(checker->arena);
+    if (similar && find_variable(checker, similar))
+        g_string_printf(help, "did you mean `%s`? If not, ", similar);
+    if (target == root)
+        g_string_append_printf(
+            help, "declare it: `var %s = ...`, or `let %s = ...` if it never changes", name, name);
+    else
+        g_string_append_printf(help, "declare it first, as in `var %s: f64[Grid]`", name);
+    checker->undeclared = checker->at.calls ? NULL : root;
+    fail_with_help(checker, root->span, help->str, "`%s` is assigned, but not declared", name);
+}
+
 Variable *target_variable(Checker *checker, const AstExpr *target) {
     const AstExpr *root = root_name(target);
     if (!root)
         fail(checker, target->span, "only a variable, or a part of one, can be assigned");
-    Value value = look_up(checker, (AstName){root->text, root->span});
+    AstName name = {root->text, root->span};
+    if (!is_declared(checker, name) && !find_size(checker, name.text))
+        refuse_undeclared(checker, target);
+    Value value = look_up(checker, name);
     if (value.kind == VALUE_VARIABLE)
         return value.variable;
     const char *help = "only a `var`, or an `out` or `inout` parameter, can be assigned";

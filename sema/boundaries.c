@@ -3,6 +3,7 @@
 #include "sema/calls.h"
 #include "sema/emit.h"
 #include "sema/expressions.h"
+#include "sema/mends.h"
 #include "sema/scope.h"
 #include "sema/shapes.h"
 #include "sema/storage.h"
@@ -16,11 +17,20 @@ static const char rules_help[] =
     "a rule is periodic, clamp, mirror, symmetric, constant(v), none, or a stencil";
 
 static const Function *user_stencil(Checker *checker, AstName name) {
-    if (!find_local(checker, name.text) && !find_global(checker, name))
+    if (!is_declared(checker, name))
         return NULL;
     Value value = look_up(checker, name);
     return value.kind == VALUE_FUNCTION && value.function->ast->indices.count > 0 ? value.function
                                                                                   : NULL;
+}
+
+static const char *mend_for_unknown_rule(Checker *checker, AstName name) {
+    const char *use =
+        is_declared(checker, name) ? NULL : mend_for_missing_use(checker->arena, name.text);
+    if (use)
+        return use;
+    const char *similar = closest_name(name.text, rule_names, RULE_COUNT);
+    return similar ? arena_printf(checker->arena, "did you mean `%s`?", similar) : rules_help;
 }
 
 static End builtin_end(Checker *checker, AstName name, Arguments arguments) {
@@ -28,10 +38,7 @@ static End builtin_end(Checker *checker, AstName name, Arguments arguments) {
     while (rule < RULE_COUNT && strcmp(name.text, rule_names[rule]) != 0)
         rule++;
     if (rule == RULE_COUNT) {
-        const char *similar = closest_name(name.text, rule_names, RULE_COUNT);
-        fail_with_help(checker, name.span,
-                       similar ? arena_printf(checker->arena, "did you mean `%s`?", similar)
-                               : rules_help,
+        fail_with_help(checker, name.span, mend_for_unknown_rule(checker, name),
                        "`%s` is no boundary rule", name.text);
     }
     if (arguments.count != (rule == RULE_CONSTANT))
@@ -138,11 +145,12 @@ static Expr *guard_axis(Checker *checker, const Read *read, int axis) {
         repeats |=
             walls[end].end.rule >= RULE_PERIODIC && !expr_equals(beyond(read, axis, end), false);
     }
-    site.takes_rule = !read->field->symbol || read->field->symbol->kind == SYMBOL_VALUE;
+    if (!read->field->symbol || read->field->symbol->kind == SYMBOL_VALUE)
+        site.lacks_rule = read->field;
     Expr *index = checked_index(checker, site, read->indices[axis], extent, open);
     if (!repeats)
         return index;
-    site.takes_rule = false;
+    site.lacks_rule = NULL;
     Expr *has_elements = expr_binary(OP_GT, extent, expr_integer(checker->program, 0));
     return expr_check(index, has_elements, extent, site_here(checker, site));
 }

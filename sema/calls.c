@@ -223,6 +223,13 @@ static const Function *pick_stencil(Checker *checker, Span span, const Function 
          stencil->ast->name.text);
 }
 
+static const char *mend_for_callee(const AstExpr *ast, Value callee) {
+    // The library calls only what it should, so the fault is in its argument.
+    if (ast->span.source->is_library)
+        return "pass the name of a `fn` or a `stencil`, without calling it";
+    return callee.field ? "a field is indexed with square brackets" : "to multiply, write `*`";
+}
+
 static Value evaluate_callee(Checker *checker, const AstExpr *ast) {
     bool declares_sizes = checker->at.declares_sizes;
     checker->at.declares_sizes = false;
@@ -233,9 +240,7 @@ static Value evaluate_callee(Checker *checker, const AstExpr *ast) {
         fail_with_help(checker, ast->span, "call it as a statement, and pass it a variable to fill",
                        "`%s` is a kernel, which gives no value", text);
     if (callee.kind != VALUE_FUNCTION && callee.kind != VALUE_BUILTIN)
-        fail_with_help(checker, ast->span,
-                       callee.field ? "a field is indexed with square brackets"
-                                    : "to multiply, write `*`",
+        fail_with_help(checker, ast->span, mend_for_callee(ast, callee),
                        "`%s` is %s, not a function", text, describe_value(callee));
     return callee;
 }

@@ -6,11 +6,42 @@ enum { MAX_FAILURES = 100, MAX_CALLS_SHOWN = 6 };
 static const char growth_help[] = "give a stage in the middle a shape, as in `let a: f64[Grid] = "
                                   "...`, so that it is computed once";
 
-void report_calls(Diagnostics *diagnostics, const CallChain *calls) {
+static bool is_in_library(Span span) {
+    return span.source && span.source->is_library;
+}
+
+// The innermost call that is written in the user's files, or NULL.
+static const CallChain *users_call(const CallChain *calls) {
+    while (calls && is_in_library(calls->span))
+        calls = calls->caller;
+    return calls;
+}
+
+Span users_span(Span span, const CallChain *calls) {
+    const CallChain *entry = is_in_library(span) ? users_call(calls) : NULL;
+    return entry ? entry->span : span;
+}
+
+static void report_calls(Diagnostics *diagnostics, const CallChain *calls) {
     // The outermost call is in the user's kernel, so it is shown however long the chain is.
-    for (int shown = 0; calls; calls = calls->caller, shown++)
+    for (int shown = 0; (calls = users_call(calls)); calls = calls->caller, shown++)
         if (shown < MAX_CALLS_SHOWN || !calls->caller)
             report_note(diagnostics, calls->span, "in `%s`, used here", calls->name);
+}
+
+void report_in_calls(Checker *checker, Span span, const CallChain *calls, const char *text,
+                     const char *help) {
+    Diagnostics *diagnostics = checker->diagnostics;
+    const CallChain *entry = is_in_library(span) ? users_call(calls) : NULL;
+    if (entry)
+        report_error(diagnostics, entry->span, "in `%s`: %s", entry->name, text);
+    else
+        report_error(diagnostics, span, "%s", text);
+    if (help)
+        report_help(diagnostics, "%s", help);
+    if (entry)
+        report_note(diagnostics, span, "the place in the standard library");
+    report_calls(diagnostics, entry ? entry->caller : calls);
 }
 
 void give_up(Checker *checker) {
@@ -19,10 +50,7 @@ void give_up(Checker *checker) {
 
 G_NORETURN static void fail_with(Checker *checker, Span span, const char *help, const char *text) {
     checker->failures++;
-    report_error(checker->diagnostics, span, "%s", text);
-    if (help)
-        report_help(checker->diagnostics, "%s", help);
-    report_calls(checker->diagnostics, checker->at.calls);
+    report_in_calls(checker, span, checker->at.calls, text, help);
     give_up(checker);
 }
 

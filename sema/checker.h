@@ -153,6 +153,7 @@ struct Checker {
     GHashTable *grid_sizes; // those that are visible everywhere
     Signature *kernel;      // being checked; NULL in a top-level declaration
     LIST(Signature *) kernels;
+    LIST(const Grid *) grids; // and sparse spaces
 
     LIST(Variable *) outputs; // that this stage writes
     LIST(Access) accesses;    // in this stage
@@ -163,6 +164,7 @@ struct Checker {
     int work;     // operations after inlining
     int failures; // errors, with their repeats
     bool is_too_large;
+    const AstExpr *undeclared; // the latest target that was refused as no one's name
 };
 
 static inline Value scalar_value(Expr *scalar) {
@@ -179,7 +181,11 @@ G_NORETURN void fail_with_help(Checker *checker, Span span, const char *help, co
                                ...) G_GNUC_PRINTF(4, 5);
 // Abandons it after an error that is already reported.
 G_NORETURN void give_up(Checker *checker);
-void report_calls(Diagnostics *diagnostics, const CallChain *calls);
+// The place itself or, if it is in the standard library, the user's call that led there.
+Span users_span(Span span, const CallChain *calls);
+// Reports an error at that place, with the user's calls that led to it. `help` may be NULL.
+void report_in_calls(Checker *checker, Span span, const CallChain *calls, const char *text,
+                     const char *help);
 
 // Whether the program is so large or so faulty that checking more of it would tell nothing new.
 bool is_hopeless(const Checker *checker);

@@ -206,6 +206,9 @@ Value global_value(Checker *checker, Global *global, Span use) {
     global->state = GLOBAL_CHECKING;
     if (!attempt_at_top(checker, check_global, global))
         global->value = (Value){.kind = VALUE_FAULTY};
+    const Grid *grid = global->value.grid;
+    if (grid && !(grid->space && grid->space->is_map))
+        PUSH(checker->arena, checker->grids, grid);
     global->state = GLOBAL_CHECKED;
     return global->value;
 }

@@ -4,6 +4,7 @@
 #include "sema/emit.h"
 #include "sema/expressions.h"
 #include "sema/fields.h"
+#include "sema/lookups.h"
 #include "sema/scope.h"
 #include "sema/shapes.h"
 
@@ -220,6 +221,7 @@ Domain resolve_domain(Checker *checker, const AstDomain *ast) {
 }
 
 Stmt *emit_loop(Checker *checker, Span span, const Domain *domain, bool ordered, Block body) {
+    warn_of_dense_sum(checker, span, domain, body);
     if (domain->filter) {
         Stmt *filter = NEW(checker->arena, Stmt, .kind = STMT_IF, .span = span,
                            .value = domain->filter, .body = body);

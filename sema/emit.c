@@ -71,6 +71,8 @@ Value pin_value(Checker *checker, Span span, Value value) {
 
 const Site *site_here(Checker *checker, Site site) {
     site.calls = checker->at.calls;
+    site.origin = site.span;
+    site.span = users_span(site.span, site.calls);
     site.in_rule = checker->at.in_rule;
     return arena_copy(checker->arena, &site, sizeof site);
 }
@@ -91,6 +93,7 @@ void require_sizes(Checker *checker, Span span, Expr *condition, const char *for
                    Expr *const *values) {
     if (expr_equals(condition, true) || checker->at.probing)
         return;
+    span = users_span(span, checker->at.calls);
     Message message = message_of(checker->arena, format, values);
     bool holds_for_stage =
         !checker->at.guarded && expr_is_closed(condition) && !condition->reads_field;

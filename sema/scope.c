@@ -1,9 +1,11 @@
 #include "sema/scope.h"
 
 #include "lang/ast_walk.h"
+#include "lang/foreign.h"
 #include "sema/builtins.h"
 #include "sema/declarations.h"
 #include "sema/kernel.h"
+#include "sema/mends.h"
 #include "sema/variables.h"
 
 void rebind(Checker *checker, AstName name, Value value) {
@@ -16,7 +18,8 @@ void rebind(Checker *checker, AstName name, Value value) {
 void declare(Checker *checker, AstName name, Value value) {
     count_operation(checker, name.span);
     const Binding *earlier = find_local(checker, name.text);
-    if (earlier && earlier->frame == checker->at.scope.frame) {
+    if (earlier && earlier->frame == checker->at.scope.frame &&
+        earlier->value.kind != VALUE_FAULTY) {
         report_error(checker->diagnostics, name.span, "`%s` is already declared", name.text);
         report_help(checker->diagnostics,
                     "choose another name; to change a value, declare it with `var` and assign it");
@@ -100,6 +103,10 @@ Global *find_global(Checker *checker, AstName name) {
     return search.found;
 }
 
+bool is_declared(Checker *checker, AstName name) {
+    return find_local(checker, name.text) || find_global(checker, name);
+}
+
 Symbol *find_size(const Checker *checker, const char *name) {
     Symbol *size = g_hash_table_lookup(checker->sizes, name);
     bool visible = g_hash_table_contains(checker->grid_sizes, size) ||
@@ -146,6 +153,9 @@ const char *similar_name(Checker *checker, const char *name) {
 static const char *mend_for_unknown(Checker *checker, const char *name) {
     if (checker->at.calls && is_parameter(checker->kernel, name))
         return "a top-level function does not see a kernel's parameters; pass it as an argument";
+    const char *mend = mend_for_missing_use(checker->arena, name);
+    if (mend || (mend = foreign_function_mend(name)))
+        return mend;
     const char *similar = similar_name(checker, name);
     return similar ? arena_printf(checker->arena, "did you mean `%s`?", similar) : NULL;
 }

@@ -34,6 +34,8 @@ Scope capture_scope(Checker *checker, const AstFunction *function, const AstExpr
 
 const Binding *find_local(const Checker *checker, const char *name);
 Global *find_global(Checker *checker, AstName name);
+// As a local, or at the top level.
+bool is_declared(Checker *checker, AstName name);
 Symbol *find_size(const Checker *checker, const char *name);
 // The size of that name, made visible to the kernel being checked, or else to all.
 Symbol *declare_size(Checker *checker, const char *name);

@@ -74,7 +74,7 @@ static void check_kernel(Checker *checker, Signature *kernel, const Namespace *m
     drop_stage(checker);
     // The statements that survived an error are proved too, so that one run shows all it can.
     if (whole && !is_hopeless(checker))
-        prove_kernel(checker->program, checker->diagnostics, kernel->ir);
+        prove_kernel(checker, kernel->ir);
     PUSH(checker->arena, checker->program->kernels, kernel->ir);
 }
 

@@ -106,6 +106,11 @@ Value check_sparse(Checker *checker, const AstDecl *declaration) {
     grid->shape.space = space;
     space->points = symbol_new(checker->program, SYMBOL_POINTS, grid->name, TYPE_I64);
     space->points->space = space;
+    bool has_set = false;
+    for (int axis = 0; axis < space->rank; axis++)
+        has_set |= expr_symbol(space->extents[axis]) && space->extents[axis]->symbol->is_set;
+    space->is_matrix = space->rank == 2 && declaration->axes.count == 2 &&
+                       (has_set || declaration->value_type.text);
     if (declaration->point.count > 0)
         space->derive = deriving_kernel(checker, declaration, space);
     if (!declaration->value_type.text)

@@ -29,10 +29,11 @@ static void check_require(Checker *checker, const AstStmt *ast) {
     // A function's check of its constant arguments must not keep its caller off the fast paths.
     if (expr_equals(condition, true))
         return;
+    Span span = users_span(ast->span, checker->at.calls);
     if (in_stage(checker))
-        emit_stmt(checker, (Stmt){STMT_REQUIRE, ast->span, .value = condition, .message = message});
+        emit_stmt(checker, (Stmt){STMT_REQUIRE, span, .value = condition, .message = message});
     else
-        emit_node(checker, (Node){NODE_REQUIRE, ast->span, condition, .message = message});
+        emit_node(checker, (Node){NODE_REQUIRE, span, condition, .message = message});
 }
 
 static void check_function(Checker *checker, const AstFunction *ast) {
@@ -71,6 +72,10 @@ static void recover_after(Checker *checker, const AstStmt *ast) {
         drop_stage(checker);
     if (ast->function)
         rebind(checker, ast->function->name, (Value){.kind = VALUE_FAULTY});
+    const AstExpr *undeclared = g_steal_pointer(&checker->undeclared);
+    if (undeclared)
+        rebind(checker, (AstName){undeclared->text, undeclared->span},
+               (Value){.kind = VALUE_FAULTY});
     if (ast->kind == AST_LET || ast->kind == AST_VAR)
         EACH (name, ast->names)
             rebind(checker, name, (Value){.kind = VALUE_FAULTY});

@@ -2,7 +2,7 @@
 
 #include "ir/print.h"
 #include "ir/walk.h"
-#include "sema/checker.h"
+#include "sema/mends.h"
 #include "sema/prove/distinct.h"
 
 // Past this many guarded expressions in one kernel, the remaining checks stay without a proof.
@@ -10,6 +10,7 @@ enum { MAX_GUARDS = 20000 };
 
 typedef struct {
     Prover prover;
+    Checker *checker;
     Arena *arena;
     GHashTable *kept;                // the checks that stay
     LIST(const Site *) lacking_rule; // the reported reads inside functions that a rule would mend
@@ -32,7 +33,7 @@ static const CallChain *outermost_call(const Site *site) {
 
 // A wide stencil makes many outside reads, but its user has one thing to mend.
 static bool repeats_missing_rule(Walk *walk, const Site *site) {
-    if (!site->takes_rule || !site->calls)
+    if (!site->lacks_rule || !site->calls)
         return false;
     EACH (known, walk->lacking_rule)
         if (known->name == site->name &&
@@ -42,31 +43,37 @@ static bool repeats_missing_rule(Walk *walk, const Site *site) {
     return false;
 }
 
-static void report_failure(Walk *walk, const Expr *check) {
-    Diagnostics *diagnostics = walk->prover.diagnostics;
+static const char *describe_failure(Arena *arena, const Expr *check) {
     const Site *site = check->site;
-    if (repeats_missing_rule(walk, site))
-        return;
-    if (site->kind == SITE_DIVISOR || site->kind == SITE_STEP) {
-        report_error(diagnostics, site->span, "%s",
-                     site->kind == SITE_STEP ? "the step of a range must be positive"
-                                             : "integer division by zero");
-    } else {
-        report_error(diagnostics, site->span,
-                     "this %s outside `%s`%s: index `%s` on axis %d, of extent %s",
-                     site->kind == SITE_READ ? "reads" : "writes", site->name,
-                     site->takes_rule ? ", which has no boundary rule there" : "",
-                     expr_text(check->operands[0]), site->axis, expr_text(check->operands[2]));
-    }
-    if (site->takes_rule)
-        report_help(
-            diagnostics,
-            "add a boundary rule to `%s` or its grid, such as `boundary clamp` or `boundary "
-            "constant(0)`, or narrow the range, as in `[i in 1..n-1]`",
-            site->name);
-    else if (site->kind == SITE_WRITE)
-        report_help(diagnostics, "indices start at 0, and a boundary rule applies only to reads");
-    report_calls(diagnostics, site->calls);
+    if (site->kind == SITE_DIVISOR)
+        return "integer division by zero";
+    if (site->kind == SITE_STEP)
+        return "the step of a range must be positive";
+    return arena_printf(arena, "this %s outside `%s`%s: index `%s` on axis %d, of extent %s",
+                        site->kind == SITE_READ ? "reads" : "writes", site->name,
+                        site->lacks_rule ? ", which has no boundary rule there" : "",
+                        expr_text(check->operands[0]), site->axis, expr_text(check->operands[2]));
+}
+
+static const char *mend_for_failure(Walk *walk, const Site *site) {
+    if (site->kind == SITE_WRITE)
+        return "indices start at 0, and a boundary rule applies only to reads";
+    if (!site->lacks_rule)
+        return NULL;
+    const char *mend = mend_for_lost_rule(walk->checker, site->lacks_rule, site->axis);
+    return mend ? mend
+                : arena_printf(
+                      walk->arena,
+                      "add a boundary rule to `%s` or its grid, such as `boundary clamp` or "
+                      "`boundary constant(0)`, or narrow the range, as in `[i in 1..n-1]`",
+                      site->name);
+}
+
+static void report_failure(Walk *walk, const Expr *check) {
+    const Site *site = check->site;
+    if (!repeats_missing_rule(walk, site))
+        report_in_calls(walk->checker, site->origin, site->calls,
+                        describe_failure(walk->arena, check), mend_for_failure(walk, site));
 }
 
 static Node *precondition(Walk *walk, const Expr *check, Expr *fails) {
@@ -338,8 +345,10 @@ static Expr *drop_settled_check(Rewriter *rewriter, Expr *expr) {
     return rewrite_expr(rewriter, expr->operands[0]);
 }
 
-void prove_kernel(Program *program, Diagnostics *diagnostics, Kernel *kernel) {
-    Walk walk = {prover_new(program, diagnostics), program->arena, arena_map(program->arena)};
+void prove_kernel(Checker *checker, Kernel *kernel) {
+    Program *program = checker->program;
+    Walk walk = {prover_new(program, checker->diagnostics), checker, program->arena,
+                 arena_map(program->arena)};
     walk.at_entry = facts_at_entry(&walk.prover, program, kernel);
     walk_region(&walk, walk.at_entry, &kernel->body, expr_bool(program, true));
     prover_free(&walk.prover);

@@ -2,11 +2,10 @@
 #ifndef STNC_SEMA_PROVE_PROVE_H
 #define STNC_SEMA_PROVE_PROVE_H
 
-#include "ir/stage.h"
-#include "lang/diagnostics.h"
+#include "sema/checker.h"
 
 // Settles each check in one of four ways: it is proved and removed; it always fails, which is an
 // error; it fails at some sizes, which a new condition refuses beforehand; or it stays.
-void prove_kernel(Program *program, Diagnostics *diagnostics, Kernel *kernel);
+void prove_kernel(Checker *checker, Kernel *kernel);
 
 #endif

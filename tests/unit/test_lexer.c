@@ -49,7 +49,7 @@ static const struct {
     {"a ^ 2", "help: use `**`"},
     {"a && b", "help: use `and`"},
     {"a || b", "help: use `or`"},
-    {"!a", "help: use `not`"},
+    {"if !a", "help: use `not`"},
     {"a−b", "1:2: error: `−` (U+2212) is not an operator"},
     {"a ≤ b", "help: use the ASCII `<=`"},
     {"“no”", "these quotes do not make a string"},
