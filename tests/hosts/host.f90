@@ -84,6 +84,8 @@ contains
   end subroutine
 
   subroutine sparse_forms
+    real(c_double), parameter :: dense(2, 2) = reshape([2, 3, 0, 4], [2, 2])
+    logical, parameter :: mask(2, 2) = dense > 0
     call check(mesh_context_bind_A(sparse, [2, 2], [1, 3, 4], [1, 2, 2], [2d0, 3d0, 4d0]) == 0, "CSR")
     call check_product([32d0, 40d0], "CSR product")
     call check(mesh_context_bind_A(sparse, [2, 2], reshape([2, 2, 1, 2], [2, 2]), [4d0, 3d0]) == 0, &
@@ -94,6 +96,8 @@ contains
     call check(mesh_context_bind_A(sparse, [2, 2], [1, 3, 4], [1, 2, 2], [2d0]) &
                == mesh_error_argument, "too few values")
     call check(index(mesh_context_error(sparse), "'values'") > 0, "the message names them")
+    call check(mesh_context_bind_A(sparse, mask, pack(dense, mask)) == mesh_ok, "mask")
+    call check_product([32d0, 40d0], "mask(j, i) is A[i, j]")
   end subroutine
 
   subroutine maps
