@@ -4,6 +4,7 @@
 #include "ir/print.h"
 #include "lang/installation.h"
 #include "sema/fields.h"
+#include "sema/variables.h"
 
 #include <string.h>
 
@@ -62,6 +63,11 @@ static void append_declaration(GString *text, const Field *field, const Grid *gr
 
 const char *mend_for_lost_rule(const Checker *checker, const Field *field, int axis) {
     enum { MAX_GRIDS_SHOWN = 3 };
+    if (field->snapshot && field->snapshot->variable->name.span.source->is_library)
+        return arena_printf(checker->arena,
+                            "`%s` is the library's copy of an argument, and has its rule: pass a "
+                            "named field that has one",
+                            field->name);
     GString *text = g_string_append(arena_string(checker->arena),
                                     "a grid's rule holds only for a field that is declared over "
                                     "the grid: write ");

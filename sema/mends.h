@@ -7,8 +7,8 @@
 
 // For a name that a standard module declares.
 const char *mend_for_missing_use(Arena *arena, const char *name);
-// For a read outside a field that has the extents of a grid, but lacks the grid's rule on that
-// axis.
+// For a read outside a field that lacks the rule of the grid or the argument that it is shaped
+// like.
 const char *mend_for_lost_rule(const Checker *checker, const Field *field, int axis);
 
 #endif

@@ -98,6 +98,7 @@ def test_other_sums_over_sparse_spaces_get_none(check):
     [
         ("c = rk4(laplace(c), c, 0.1)", "help: pass the name of a `fn`", "time.stn"),
         ("let bare = 2 * c  c = laplace(bare)", "in `laplace`: this reads outside", "fd.stn"),
+        ("c = rk2(laplace, 2 * c, 0.1)", "pass a named field", "fd.stn"),
         ("c = ddx(1)", "error: in `ddx`: ", "fd.stn"),
     ],
 )

@@ -19,6 +19,8 @@ from .workspace import ACTUAL, EXPECTED, SOURCE, Workspace
 
 MISMATCH = "results differ"
 WARNING = "warning"
+# A random program may well be slow. This matches the warning, its excerpt and its help.
+QUADRATIC = re.compile(r".*: warning: .* takes quadratic time\n(.*\n){3}")
 
 # What `stnc explain` says of each, so that a run can show what it has covered.
 SCHEDULES = {
@@ -130,7 +132,7 @@ def _check_results(workspace: Workspace, baseline: str, trial: Trial) -> Iterato
 def _check_exit(done: subprocess.CompletedProcess[str], trial: Trial) -> Iterator[Fault]:
     if done.returncode != 0:
         yield Fault(f"status {done.returncode}: {_gist(done.stderr, 'error')}", done.stderr, trial)
-    elif done.stderr:
+    elif QUADRATIC.sub("", done.stderr):
         yield Fault(f"{WARNING}: {_gist(done.stderr, WARNING)}", done.stderr, trial)
 
 
