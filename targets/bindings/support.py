@@ -149,16 +149,16 @@ def _check_rank(name: str, shape: Sequence[int], rank: int) -> None:
 
 def _matrix_entries(name: str, matrix: Any) -> tuple[_Sparse, list[NDArray[Any]], Any]:
     """Also gives the arrays that the entries point into, and the values. Rows need no copy."""
-    is_compressed = matrix.ndim == 2 and getattr(matrix, "format", None) == "csr"
+    is_compressed = matrix.ndim == 2 and hasattr(matrix, "format") and matrix.format == "csr"
     if is_compressed:
         arrays = (matrix.indptr, matrix.indices)
     else:
         matrix = matrix.tocoo()
         arrays = matrix.coords if hasattr(matrix, "coords") else (matrix.row, matrix.col)
-    bits = 32 if all(array.dtype == np.int32 for array in arrays) else 64
+    bits = 32 if {array.dtype for array in arrays} == {np.dtype(np.int32)} else 64
     held = [_convert(name, array, f"int{bits}", 1) for array in arrays]
     addresses = [array.ctypes.data for array in held]
-    fits = 0 <= matrix.nnz <= min(len(held[-1]), len(matrix.data))
+    fits = 0 <= matrix.nnz <= len(held[-1]) and matrix.nnz <= len(matrix.data)
     if is_compressed and (len(held[0]) != matrix.shape[0] + 1 or not fits):
         raise ArgumentError(f"the arrays of '{name}' do not fit its shape {matrix.shape}")
     entries = _Sparse(_CSR if is_compressed else _COO, matrix.shape, matrix.nnz, index_bits=bits)
