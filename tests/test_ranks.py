@@ -122,12 +122,12 @@ def test_the_c_interface(stnc, hosts, tmp_path):
     assert done.stdout.split() == ["passed"] * 10
 
     script = """if True:
-        import ctypes, numpy as np, shared
+        import ctypes, os, numpy as np, shared
         mpi = ctypes.CDLL(shared.__file__.replace("shared.py", "libshared.so"))
         mpi.MPI_Init(None, None)
         ctx = shared.Context(ny=8, nx=4)
         faces, total = ctx.spread(np.ones((4, 4)), steps=2)
-        print(len(faces), total, flush=True)
+        os.write(1, f"{len(faces)} {total} ".encode())
         mpi.MPI_Finalize()"""
     done = installed("mpiexec")("-n", 2, sys.executable, "-c", script, cwd=tmp_path)
     assert sorted(done.stdout.split()) == ["32.0", "32.0", "4", "5"]
