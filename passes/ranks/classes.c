@@ -4,6 +4,7 @@
 
 static int root_of(Classes *classes, int node) {
     int *parents = classes->parents.items;
+    g_assert(parents);
     while (parents[node] != node)
         node = parents[node] = parents[parents[node]];
     return node;
@@ -138,7 +139,8 @@ static void align_accesses(Classes *classes, const Node *stage) {
     }
 }
 
-static void follow_region(Classes *classes, const Region *region, const Node *loop) {
+// `carried` are the values of the innermost loop.
+static void follow_region(Classes *classes, const Region *region, Symbols carried) {
     Arena *arena = classes->arena;
     EACH (node, region->nodes) {
         Span span = node->span;
@@ -151,7 +153,7 @@ static void follow_region(Classes *classes, const Region *region, const Node *lo
         if (node->kind == NODE_LET)
             flow(classes, span, node->results.items[0], expr_symbol(node->value));
         if (node->kind == NODE_REPEAT || node->kind == NODE_BREAK)
-            flow_all(classes, span, (node->kind == NODE_BREAK ? loop : node)->carried,
+            flow_all(classes, span, node->kind == NODE_BREAK ? carried : node->carried,
                      node->arguments);
         if (node->kind == NODE_CALL) {
             flow_all(classes, span, parameters_of(arena, node->callee, false), node->arguments);
@@ -161,8 +163,8 @@ static void follow_region(Classes *classes, const Region *region, const Node *lo
         flow_all(classes, span, node->results, exprs_of(arena, node->carried));
         flow_all(classes, span, node->results, node->body.results);
         flow_all(classes, span, node->results, node->otherwise.results);
-        follow_region(classes, &node->body, node->kind == NODE_REPEAT ? node : loop);
-        follow_region(classes, &node->otherwise, loop);
+        follow_region(classes, &node->body, node->kind == NODE_REPEAT ? node->carried : carried);
+        follow_region(classes, &node->otherwise, carried);
     }
 }
 
@@ -175,7 +177,7 @@ Classes find_classes(Program *program) {
             add_field(&classes, parameter.symbol);
         flow_all(&classes, kernel->span, parameters_of(program->arena, kernel, true),
                  kernel->body.results);
-        follow_region(&classes, &kernel->body, NULL);
+        follow_region(&classes, &kernel->body, (Symbols){0});
     }
     return classes;
 }

@@ -34,6 +34,7 @@ const char *bindings_accessor_name(Arena *arena, const char *module) {
 }
 
 static void append_program(Arena *arena, GString *out, const stn_module *module, KernelCode code) {
+    g_string_append_printf(out, "#define STN_MAY_HAVE_RANKS %d\n\n", code.is_mpi);
     g_string_append_printf(out, "%s%s%s\n%s\n",
                            code.is_cuda ? embedded_cuda_runtime : embedded_cpu_runtime,
                            code.is_mpi ? embedded_rank_runtime : "",

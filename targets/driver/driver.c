@@ -85,7 +85,7 @@ static int run_as_rank(const stn_module *module, const DriverOptions *options, i
     bool is_ready = understand(&invocation, module, options, &error) &&
                     run_init(&run, &invocation, options->threads, &error);
     int failed = module->distributor->first_failure(!is_ready);
-    if (failed >= 0)
+    if (failed >= 0 || !is_ready)
         return failed == rank ? exit_status(error) : DRIVER_OK;
     double seconds = 0;
     *stn_context_schedule(run.context) = options->schedule;

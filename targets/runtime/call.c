@@ -151,7 +151,7 @@ int stn_call(stn_context *context, int kernel, const stn_host_argument *argument
         return STN_ERROR_ARGUMENT;
     const stn_kernel_info *info = &context->module->kernels[kernel];
     const stn_processor *processor = stn_processor_of(context);
-    const stn_distributor *distributor = context->module->distributor;
+    const stn_distributor *distributor = STN_MAY_HAVE_RANKS ? context->module->distributor : NULL;
     memset(&context->counts, 0, sizeof context->counts);
     bool refused = stn_take_views(context, info, arguments) || stn_start_work(context) ||
                    (distributor ? distributor->enter(context, &info, arguments)

@@ -13,6 +13,11 @@
 #define STN_INTERNAL
 #endif
 
+// A source that is not for MPI defines this as 0, and the C compiler drops what only ranks need.
+#ifndef STN_MAY_HAVE_RANKS
+#define STN_MAY_HAVE_RANKS 1
+#endif
+
 // Off the paths that set the speed. Such code is compiled for size, which is also quicker.
 #define STN_COLD __attribute__((cold))
 

@@ -138,7 +138,7 @@ static void stn_start_task(stn_tile *tile, int number, int64_t tile_number) {
     }
     const stn_layer *layer = stn_job_layer(plan, job, 0);
     task->box = stn_inside(plan->chain, layer, &task->region, job->kind == STN_JOB_LOAD);
-    if (plan->held)
+    if (STN_MAY_HAVE_RANKS && plan->held)
         task->box = stn_common_box(task->box, &plan->held[job->port]);
     task->has_ghosts = job->kind == STN_JOB_LOAD && stn_needs_ghosts(layer, &task->region);
     if (job->frame_offset >= 0)

@@ -172,7 +172,7 @@ stn_box stn_covered_box(const stn_plan *plan, const stn_halo *halo) {
 
 // Whether all of the value that the tiles touch has a place in this rank's part of the field.
 static bool stn_fits_port(const stn_plan *plan, int port, const stn_value *value) {
-    if (!plan->held)
+    if (!STN_MAY_HAVE_RANKS || !plan->held)
         return true;
     stn_box touched = stn_covered_box(plan, &value->need);
     touched = stn_inside(plan->chain, value->layer, &touched, false);

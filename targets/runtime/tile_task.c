@@ -121,7 +121,7 @@ void stn_run_task(stn_tile *tile, const stn_job *job, stn_task *task, int64_t fr
             stn_copy_box(&views[job->port], &views[job->places[0]], &box,
                          plan->places[job->port].bytes);
     }
-    if (job->kind == STN_JOB_LOAD)
+    if (STN_MAY_HAVE_RANKS && job->kind == STN_JOB_LOAD)
         stn_load_remotes(tile, job, stn_planes_of(task->region, from, to));
     if (job->group && job->group->probe && job->group->write_count == 0)
         stn_probe_planes(tile, job, task, from, to);

@@ -94,7 +94,8 @@ int stn_prepare_block(stn_walk *walk, int depth) {
 
 static int64_t stn_run_if_chosen(const stn_walk *walk, int thread, int64_t tile,
                                  stn_tile_choice choice) {
-    bool is_remote = walk->remote_count > 0 && stn_tile_needs_remotes(walk, thread, tile);
+    bool is_remote =
+        STN_MAY_HAVE_RANKS && walk->remote_count > 0 && stn_tile_needs_remotes(walk, thread, tile);
     return is_remote == (choice == STN_REMOTE_TILES) ? stn_run_tile(walk, thread, tile) : 0;
 }
 

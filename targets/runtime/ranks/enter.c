@@ -126,7 +126,7 @@ static int stn_describe_blocks(stn_context *context, int number,
 static int stn_check_block(stn_context *context, int kernel, int parameter, const int64_t *given,
                            int64_t *shape) {
     const stn_parameter_info *info = &context->module->kernels[kernel].parameters[parameter];
-    stn_axis axes[STN_MAX_RANK];
+    stn_axis axes[STN_MAX_RANK] = {{0, 0, 0}};
     int64_t whole[STN_MAX_RANK];
     bool fits = true;
     if (stn_parameter_axes(context, kernel, parameter, axes))

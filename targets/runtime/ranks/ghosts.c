@@ -105,8 +105,9 @@ static int stn_inspect_halos(stn_context *context, int32_t **local) {
     for (int hop = 1; hop <= ranks->tables->halo_depth; hop++)
         stn_take_hop(context, local, hop);
     for (int d = 0; d < dimensions; d++)
-        if (local[d] && (stn_number_locally(context, &ranks->sets[d], local[d]) ||
-                         stn_introduce_ghosts(context, &ranks->sets[d], local[d])))
+        if (ranks->sets[d].owner && local[d] &&
+            (stn_number_locally(context, &ranks->sets[d], local[d]) ||
+             stn_introduce_ghosts(context, &ranks->sets[d], local[d])))
             return context->status;
     for (int space = 0; space < context->module->space_count; space++)
         if (stn_make_local_space(context, space, local))
