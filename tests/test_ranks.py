@@ -160,6 +160,13 @@ def test_emulated_gpus_exchange_through_the_host(stnc, tmp_path):
     assert results_of(run, "adaptive", tmp_path, **sizes) == expected
 
 
+@pytest.mark.slow
+def test_nvcc_builds_for_ranks_without_warnings(stnc, tmp_path):
+    installed("nvcc")
+    source = TESTS.parent / "samples/hosts/c-mpi/heat.stn"
+    assert stnc("build", source, "--mpi", "--target=cuda", "-o", tmp_path).stderr == ""
+
+
 MESH = "set E\nset N\nmap m[E, 2] -> N\nsparse A[N, N]: f64\n"
 # By the reason: a kernel's parameters and first statements, and the line that is refused.
 REFUSED = {

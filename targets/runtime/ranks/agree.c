@@ -5,6 +5,7 @@
 
 // The terms that every agreement starts with.
 enum { STN_FAILED_RANK, STN_LEAST_TOPIC, STN_GREATEST_TOPIC, STN_OWN_TERMS };
+enum { STN_ALL_TERMS = STN_OWN_TERMS + (int)STN_MAX_TOTALS };
 
 int stn_check_mpi(stn_context *context, int error) {
     if (error == MPI_SUCCESS)
@@ -39,16 +40,15 @@ int stn_agree(stn_context *context, int64_t topic, stn_term *terms, int count) {
     if (ranks->has_failed)
         return context->status;
     stn_await_messages(context);
-    stn_term all[STN_OWN_TERMS + STN_MAX_TOTALS] = {
-        {{context->status ? ranks->rank : INT_MAX}, STN_LEAST, false},
-        {{topic}, STN_LEAST, false},
-        {{topic}, STN_MOST, false}};
+    stn_term all[STN_ALL_TERMS] = {{{context->status ? ranks->rank : INT_MAX}, STN_LEAST, false},
+                                   {{topic}, STN_LEAST, false},
+                                   {{topic}, STN_MOST, false}};
     for (int i = 0; i < count; i++)
         all[STN_OWN_TERMS + i] = terms[i];
     ranks->has_agreed = true;
     ranks->has_failed =
-        stn_check_mpi(context, MPI_Allreduce(MPI_IN_PLACE, all, STN_OWN_TERMS + STN_MAX_TOTALS,
-                                             ranks->term_type, ranks->term_op, ranks->comm));
+        stn_check_mpi(context, MPI_Allreduce(MPI_IN_PLACE, all, STN_ALL_TERMS, ranks->term_type,
+                                             ranks->term_op, ranks->comm));
     if (!ranks->has_failed && all[STN_FAILED_RANK].value.i != INT_MAX)
         return stn_adopt_failure(context, (int)all[STN_FAILED_RANK].value.i);
     if (all[STN_LEAST_TOPIC].value.i != all[STN_GREATEST_TOPIC].value.i) {
