@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from conftest import Tool, installed
 
+WRAPPED = [f"-Wl,--wrap={name}" for name in ("malloc", "calloc", "realloc", "free")]
+
 
 @pytest.fixture(scope="module")
 def folder(stnc: Tool, hosts: Path, tmp_path_factory: pytest.TempPathFactory) -> Path:
@@ -15,8 +17,7 @@ def folder(stnc: Tool, hosts: Path, tmp_path_factory: pytest.TempPathFactory) ->
 
 @pytest.fixture(scope="module")
 def host(hosts: Path, folder: Path) -> Tool:
-    wrapped = [f"-Wl,--wrap={name}" for name in ("malloc", "calloc", "realloc", "free")]
-    flags = ["-O1", "-Wall", "-Wextra", "-Werror", "-I.", "-fopenmp", *wrapped]
+    flags = ["-O1", "-Wall", "-Wextra", "-Werror", "-I.", "-fopenmp", *WRAPPED]
     installed("cc")(*flags, hosts / "executors.c", "libexecutors.a", "-lm", "-ohost", cwd=folder)
     return Tool(folder / "host")
 
@@ -37,6 +38,31 @@ def test_contexts_work_inside_a_parallel_region(host: Tool, setting: str) -> Non
     name, value = setting.split("=")
     environment = {"OMP_WAIT_POLICY": "passive", "OMP_MAX_ACTIVE_LEVELS": "2", name: value}
     assert host("region", **environment).stderr == ""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("waits", [True, False], ids=["as-built", "without-waits"])
+def test_thread_sanitizer_finds_a_race_only_without_the_waits(hosts, folder, workdir, waits):
+    """Archer, which comes with LLVM's OpenMP, tells the sanitizer of OpenMP's own barriers."""
+    clang = installed("clang")
+    resources = Path(clang("-print-resource-dir").stdout.strip())
+    archer = resources.parents[1] / "libarcher.so"
+    if not archer.exists() or not any(resources.rglob("libclang_rt.tsan*")):
+        pytest.skip("it needs libomp-dev and libclang-rt-dev")
+    source = (folder / "executors.c").read_text()
+    Path("lib.c").write_text(
+        source if waits else source.replace("ACQUIRE) < wanted", "RELAXED) < 0")
+    )
+    flags = ["-O1", "-march=native", "-fsanitize=thread", "-fopenmp", f"-I{folder}", *WRAPPED]
+    clang(*flags, hosts / "executors.c", "lib.c", "-lm", "-ohost")
+    done = installed("setarch")(
+        *("-R", "./host", "threads"),
+        status=0 if waits else 66,
+        OMP_WAIT_POLICY="passive",
+        OMP_TOOL_LIBRARIES=str(archer),
+        TSAN_OPTIONS="ignore_noninstrumented_modules=1 halt_on_error=1",
+    )
+    assert ("data race" in done.stderr) != waits
 
 
 @pytest.mark.slow
