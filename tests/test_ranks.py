@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import CUDA, TESTS, Tool, installed
+from conftest import CUDA, TESTS, Tool, installed, only_emulated
 from kernels import argument
 
 EXCHANGES = TESTS / "hosts/exchanges.stn"
@@ -149,11 +149,15 @@ def test_run_starts_more_ranks_than_cores_and_reports_a_failure_once(stnc, workd
     assert failure.stdout + failure.stderr == "stnc: error: a b.stn:3: integer division by zero\n"
 
 
-def test_emulated_gpus_exchange_through_the_host(stnc, tmp_path):
+@only_emulated
+@pytest.mark.parametrize("flags", ["", "-DSTN_CUDA_AWARE_MPI -include aware_mpi.h"])
+def test_emulated_gpus_exchange_through_the_host_unless_mpi_is_aware(stnc, tmp_path, flags):
     installed("mpiexec")
 
     def run(*arguments):
-        stnc("run", EXCHANGES, *arguments, *CUDA, "--strict-fp", "--ranks=4")
+        options = [*CUDA, f"--cflags=-O0 {flags}", "--strict-fp", "--ranks=4"]
+        done = stnc("run", EXCHANGES, *arguments, *options)
+        assert ("sent from the device" in done.stderr) == bool(flags)
 
     sizes = {"n": 4, "m": 24, "steps": 2}
     expected = interpreted(stnc, "adaptive", tmp_path, **sizes)

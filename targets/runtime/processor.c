@@ -26,6 +26,7 @@ const stn_processor *stn_processor_of(const stn_context *context) {
                                        stn_transfer_on_host,
                                        NULL,
                                        NULL,
+                                       NULL,
                                        NULL};
     return context->module->processor ? context->module->processor : &host;
 }

@@ -19,6 +19,7 @@ struct stn_processor {
     int (*enter)(stn_context *context, const stn_kernel_info *kernel);
     void (*leave)(stn_context *context);
     void (*close)(stn_context *context);
+    int (*wait)(stn_context *context); // for all work so far
 };
 
 // The module's own, or else the host's cores.

@@ -261,4 +261,4 @@ void *stn_threads_scratch(stn_context *context, int64_t bytes) {
 static const stn_processor stn_gpu = {
     STN_DEVICE,       stn_check_device_memory,  stn_allocate_block,
     stn_free_block,   stn_transfer_with_device, stn_enter_device,
-    stn_leave_device, stn_close_device};
+    stn_leave_device, stn_close_device, stn_wait};

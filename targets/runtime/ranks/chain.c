@@ -12,12 +12,12 @@ static int stn_list_halos(stn_walk *walk, const stn_share *share) {
     int64_t count = stn_piece_count(&ranks->pieces);
     stn_remote *remotes =
         (stn_remote *)stn_resize(walk->context, &ranks->halos, count * (int64_t)sizeof(stn_remote));
-    char *next = ranks->inbox.data;
+    char *next = stn_inbox(ranks);
     for (int64_t i = 0; remotes && i < count; i++) {
         const stn_piece *piece = (const stn_piece *)ranks->pieces.data + i;
         stn_port port = chain->ports[piece->operand];
         stn_region box = stn_shifted_box(piece);
-        stn_field packed = stn_take_piece(share, piece, &next);
+        stn_field packed = stn_take_piece(ranks, share, piece, &next);
         stn_field global = stn_box_of(packed, &box, &(stn_region){0});
         port.field = &global;
         remotes[i] = (stn_remote){(int)piece->operand, stn_chain_box(chain, global.rank, &box),

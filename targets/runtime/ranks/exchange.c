@@ -29,11 +29,12 @@ static int64_t stn_bytes_of_piece(const stn_share *share, const stn_piece *piece
     return stn_piece_bytes(piece, field->rank, field->type);
 }
 
-stn_field stn_take_piece(const stn_share *share, const stn_piece *piece, char **next) {
+stn_field stn_take_piece(const stn_ranks *ranks, const stn_share *share, const stn_piece *piece,
+                         char **next) {
     stn_field packed = stn_box_of(*share->operands[piece->operand].field, &piece->box, &piece->box);
     stn_make_dense(&packed);
     packed.data = *next;
-    packed.memory = STN_HOST;
+    packed.memory = ranks->is_direct ? STN_DEVICE : STN_HOST;
     *next += stn_bytes_of_piece(share, piece);
     return packed;
 }
@@ -89,7 +90,7 @@ static void stn_measure_pieces(const stn_share *share, const stn_room *pieces, i
 
 static int stn_reserve_route(stn_context *context, const stn_share *share, const stn_route *route) {
     stn_ranks *ranks = context->ranks;
-    stn_clear_messages(ranks);
+    stn_clear_field_messages(context);
     stn_measure_pieces(share, &route->wanted, ranks->received);
     stn_measure_pieces(share, &route->owed, ranks->sent);
     return stn_reserve_messages(context);
@@ -97,11 +98,11 @@ static int stn_reserve_route(stn_context *context, const stn_share *share, const
 
 static void stn_pack_pieces(stn_context *context, const stn_share *share, const stn_room *pieces) {
     const stn_piece *piece = (const stn_piece *)pieces->data;
-    char *next = (char *)context->ranks->outbox.data;
+    char *next = stn_outbox(context->ranks);
     for (int64_t i = 0; i < stn_piece_count(pieces); i++) {
         const stn_operand *operand = &share->operands[piece[i].operand];
         stn_field held = stn_box_of(*operand->field, &operand->own, &piece[i].box);
-        stn_field packed = stn_take_piece(share, &piece[i], &next);
+        stn_field packed = stn_take_piece(context->ranks, share, &piece[i], &next);
         stn_transfer(context, STN_DELIVER, &held, &packed, NULL);
     }
 }

@@ -116,6 +116,8 @@ void stn_disconnect(stn_context *context) {
         MPI_Comm_free(&ranks->comm);
     }
     stn_free_routes(ranks);
+    stn_processor_of(context)->free_block(&ranks->gpu_outbox);
+    stn_processor_of(context)->free_block(&ranks->gpu_inbox);
     if (ranks->sets && ranks->spaces)
         stn_forget_ghosts(context);
     for (int d = 0; ranks->sets && d < ranks->tables->dimension_count; d++) {

@@ -1,4 +1,4 @@
-// One message to each peer and one from each, through two buffers in the host's memory.
+// One message to each peer and one from each, through two buffers.
 #include "targets/runtime/ranks/ranks.h"
 
 #include <inttypes.h>
@@ -8,9 +8,32 @@
 // MPI counts in an int, so messages are counted in words.
 enum { STN_WORD_BYTES = sizeof(int64_t) };
 
+// Standard MPI has no call that would tell.
+#ifndef STN_CUDA_AWARE_MPI
+#define STN_CUDA_AWARE_MPI 0
+#endif
+
 void stn_clear_messages(stn_ranks *ranks) {
+    ranks->is_direct = false;
     memset(ranks->sent, 0, (size_t)ranks->grid.count * sizeof *ranks->sent);
     memset(ranks->received, 0, (size_t)ranks->grid.count * sizeof *ranks->received);
+}
+
+void stn_clear_field_messages(stn_context *context) {
+    stn_clear_messages(context->ranks);
+    context->ranks->is_direct =
+        STN_CUDA_AWARE_MPI && stn_processor_of(context)->memory == STN_DEVICE;
+}
+
+static int stn_reserve_on_gpu(stn_context *context, stn_room *box, int64_t bytes) {
+    const stn_processor *processor = stn_processor_of(context);
+    if (bytes <= box->capacity)
+        return STN_OK;
+    processor->free_block(box);
+    if (processor->allocate_block(box, bytes))
+        return STN_OK;
+    return stn_fail(context, STN_ERROR_MEMORY,
+                    "there is not enough memory on the GPU for halos of %" PRId64 " bytes", bytes);
 }
 
 static int stn_reserve_box(stn_context *context, stn_room *box, const int64_t *lengths) {
@@ -22,19 +45,24 @@ static int stn_reserve_box(stn_context *context, stn_room *box, const int64_t *l
                             lengths[peer]);
         bytes += lengths[peer];
     }
+    if (context->ranks->is_direct)
+        return stn_reserve_on_gpu(context, box, bytes);
     return stn_resize(context, box, bytes) ? STN_OK : STN_ERROR_MEMORY;
 }
 
 int stn_reserve_messages(stn_context *context) {
     stn_ranks *ranks = context->ranks;
-    if (stn_await_messages(context) || stn_reserve_box(context, &ranks->outbox, ranks->sent))
+    if (stn_await_messages(context) ||
+        stn_reserve_box(context, ranks->is_direct ? &ranks->gpu_outbox : &ranks->outbox,
+                        ranks->sent))
         return context->status;
-    return stn_reserve_box(context, &ranks->inbox, ranks->received);
+    return stn_reserve_box(context, ranks->is_direct ? &ranks->gpu_inbox : &ranks->inbox,
+                           ranks->received);
 }
 
 static void stn_start_messages(stn_context *context) {
     stn_ranks *ranks = context->ranks;
-    char *in = (char *)ranks->inbox.data, *out = (char *)ranks->outbox.data;
+    char *in = stn_inbox(ranks), *out = stn_outbox(ranks);
     for (int peer = 0; peer < ranks->grid.count; in += ranks->received[peer++])
         if (ranks->received[peer] > 0)
             stn_check_mpi(context, MPI_Irecv(in, (int)(ranks->received[peer] / STN_WORD_BYTES),
@@ -49,6 +77,9 @@ static void stn_start_messages(stn_context *context) {
 
 void stn_post_messages(stn_context *context) {
     const stn_ranks *ranks = context->ranks;
+    // MPI knows nothing of the stream, which may still be filling one box or reading the other.
+    if (ranks->is_direct)
+        stn_processor_of(context)->wait(context);
     stn_start_messages(context);
     for (int peer = 0; peer < ranks->grid.count; peer++) {
         int64_t bytes = peer == ranks->rank ? 0 : ranks->sent[peer];

@@ -60,6 +60,8 @@ typedef struct stn_ranks {
     MPI_Request *requests;
     int64_t *sent, *received; // bytes, by peer
     stn_room outbox, inbox, terms;
+    stn_room gpu_outbox, gpu_inbox;
+    bool is_direct; // the latest messages use those two
 
     stn_rank_grid grid, stated;
     int *stated_ranks;
@@ -110,6 +112,14 @@ STN_INTERNAL int stn_merge_bytes(stn_context *context, void *data, int64_t bytes
 // messages.c. One message goes to each peer; `sent` and `received` give the lengths.
 
 STN_INTERNAL void stn_clear_messages(stn_ranks *ranks);
+// The same for pieces of fields, which stay on a GPU if the MPI is said to be CUDA-aware.
+STN_INTERNAL void stn_clear_field_messages(stn_context *context);
+static inline char *stn_outbox(const stn_ranks *ranks) {
+    return (char *)(ranks->is_direct ? ranks->gpu_outbox : ranks->outbox).data;
+}
+static inline char *stn_inbox(const stn_ranks *ranks) {
+    return (char *)(ranks->is_direct ? ranks->gpu_inbox : ranks->inbox).data;
+}
 // Before the agreement.
 STN_INTERNAL int stn_reserve_messages(stn_context *context);
 // After it, once the outbox is filled.
@@ -125,7 +135,8 @@ STN_INTERNAL stn_field stn_box_of(stn_field field, const stn_region *origin, con
 // Starts to fetch the pieces in ranks->pieces, and sorts them as they will lie in the inbox.
 STN_INTERNAL int stn_start_exchange(stn_context *context, const stn_share *share, int variant);
 // The piece as a dense field at `*next`, which moves on.
-STN_INTERNAL stn_field stn_take_piece(const stn_share *share, const stn_piece *piece, char **next);
+STN_INTERNAL stn_field stn_take_piece(const stn_ranks *ranks, const stn_share *share,
+                                      const stn_piece *piece, char **next);
 // Where the piece is needed.
 STN_INTERNAL stn_region stn_shifted_box(const stn_piece *piece);
 

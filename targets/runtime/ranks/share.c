@@ -164,10 +164,10 @@ static int stn_fill_window(stn_context *context, const stn_share *share, int num
         stn_copy_to_window(context, operand, window, operand->field, &operand->own, &need->box);
     if (stn_is_held(operand, window) || stn_await_messages(context))
         return context->status;
-    char *next = (char *)context->ranks->inbox.data;
+    char *next = stn_inbox(context->ranks);
     for (int64_t i = 0; i < stn_piece_count(pieces); i++) {
         const stn_piece *piece = (const stn_piece *)pieces->data + i;
-        stn_field packed = stn_take_piece(share, piece, &next);
+        stn_field packed = stn_take_piece(context->ranks, share, piece, &next);
         stn_region box = stn_shifted_box(piece);
         if (piece->operand == number)
             stn_copy_to_window(context, operand, window, &packed, &box, window);
