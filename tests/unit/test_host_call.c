@@ -87,7 +87,8 @@ START_TEST(packs_other_layouts) {
     _Alignas(float) char misaligned[1 + sizeof f];
     memcpy(misaligned + 1, f, sizeof f);
     assert_ok(context, CALL(context, ADD, {misaligned + 1, SHAPE(1, 2)}, {f, SHAPE(1, 2)}));
-    assert_values(float, misaligned + 1, 20, 40);
+    memcpy(f, misaligned + 1, sizeof f);
+    assert_values(float, f, 20, 40);
 }
 
 START_TEST(takes_interleaved_and_empty_arrays) {
