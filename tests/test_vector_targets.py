@@ -100,11 +100,30 @@ def test_one_lane(stnc: Tool, expected: Results, tmp_path: Path, compiler: str) 
     assert_same(run(stnc, tmp_path, *options), expected)
 
 
-def test_builds_for_neon(stnc: Tool, tmp_path: Path) -> None:
+def test_gcc_does_not_warn_of_a_single_lane(stnc: Tool, workdir: Path) -> None:
+    formula = "u[k, j, i] = 1 % (1 + bitand(u[k, j, i], 7))"
+    Path("k.stn").write_text(f"kernel k(inout u: u16[l, m, n]) {{ {formula} }}")
+    options = f"--cc={installed('gcc').path}", f"--cflags=-O1 {WARNINGS}", "--no-vectorize"
+    assert "min 0, mean 0, max 0" in stnc("run", "k.stn", "l=2", "m=2", "n=2", *options).stdout
+
+
+def compile_for_neon(source: Path, *options: str) -> str:
     if platform.machine() != "aarch64" and not (ARM_HEADERS / "math.h").exists():
         pytest.skip("the C headers for AArch64 (libc6-dev-arm64-cross) are not installed")
+    flags = f"--target=aarch64-linux-gnu -isystem {ARM_HEADERS} -O1 -fopenmp {WARNINGS}"
+    return installed("clang")(*flags.split(), *options, source).stdout
+
+
+def test_builds_for_neon(stnc: Tool, tmp_path: Path) -> None:
     stnc("emit", PROGRAM, "-o", tmp_path)
-    flags = f"--target=aarch64-linux-gnu -isystem {ARM_HEADERS} -O1 -fopenmp {WARNINGS} -S -o -"
-    assembly = installed("clang")(*flags.split(), tmp_path / "lanes.c").stdout
+    assembly = compile_for_neon(tmp_path / "lanes.c", "-S", "-o-")
     assert re.search(r"fmul\s+v\d+\.4s", assembly)
     assert re.search(r"fmla\s+v\d+\.2d", assembly)
+
+
+@pytest.mark.parametrize("program", ["moldyn", "sparse"])
+def test_meshes_build_for_neon(stnc: Tool, tmp_path: Path, program: str) -> None:
+    stnc("emit", TESTS / f"bench/programs/{program}.stn", "-o", tmp_path)
+    source = tmp_path / f"{program}.c"
+    assert "STN_GATHER" in source.read_text().rpartition("STN_VECTOR_TYPES(")[2]
+    compile_for_neon(source, "-fsyntax-only")

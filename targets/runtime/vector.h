@@ -49,10 +49,10 @@
 // The vector whose element `lane` is `value`.
 #define STN_EACH_LANE(Vector, value)                                                               \
     __extension__({                                                                                \
-        Vector each_ = {0};                                                                        \
+        __typeof__((Vector){0}[0]) each_[lanes];                                                   \
         for (int lane = 0; lane < lanes; lane++)                                                   \
             each_[lane] = value;                                                                   \
-        each_;                                                                                     \
+        STN_LOAD(Vector, each_);                                                                   \
     })
 
 #define STN_SPLAT(Vector, value) ((__typeof__((Vector){0}[0]))(value) - (Vector){0})
