@@ -21,3 +21,11 @@ bool is_contiguous(const Symbol *index, const Symbol *field, Expr *const *subscr
             return false;
     return rises_by_one(index, subscripts[field->rank - 1]);
 }
+
+Contents certain_values(Arena *arena, Block body) {
+    Contents certain = contents_new(arena);
+    EACH (stmt, body)
+        if (stmt->kind != STMT_LOOP && stmt->value)
+            add_unconditional(&certain, stmt->value, NULL);
+    return certain;
+}

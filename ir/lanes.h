@@ -5,10 +5,12 @@
 #ifndef STNC_IR_LANES_H
 #define STNC_IR_LANES_H
 
-#include "ir/stage.h"
+#include "ir/walk.h"
 
 bool varies_in_lanes(const Symbol *index, const Expr *expr);
 // Whether the lanes' elements of a field lie side by side.
 bool is_contiguous(const Symbol *index, const Symbol *field, Expr *const *subscripts);
+// What each iteration of a body evaluates, whatever it chooses.
+Contents certain_values(Arena *arena, Block body);
 
 #endif

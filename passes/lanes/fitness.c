@@ -7,9 +7,8 @@ enum { MAX_BRANCH_DEPTH = 3 };
 
 typedef struct {
     const Lane *lane;
-    Symbol *index;
     Symbols privates;
-    Contents certain;   // what each iteration evaluates, whatever it chooses
+    Contents certain;
     GHashTable *depths; // a value -> 1 + the branches on its longest path
     Fitness fitness;
 } Examination;
@@ -78,7 +77,7 @@ static int examine_operands(Examination *examination, Expr *const *operands, int
 }
 
 static int examine_access(Examination *examination, const Symbol *field, Expr *const *subscripts) {
-    if (field->rank == 0 || is_contiguous(examination->index, field, subscripts))
+    if (field->rank == 0 || is_contiguous(examination->lane->index, field, subscripts))
         return 0;
     examination->fitness.is_scattered = true;
     examination->fitness.lane_bytes = 8;
@@ -91,13 +90,13 @@ static int examine_varying(Examination *examination, Expr *expr) {
     if (expr->type != TYPE_F32 && expr->type != TYPE_BOOL)
         fitness->lane_bytes = 8;
     if (expr->kind == EXPR_READ) {
-        fitness->fits &= expr->count > 0 || expr->symbol == examination->index ||
+        fitness->fits &= expr->count > 0 || expr->symbol == examination->lane->index ||
                          symbols_contain(examination->privates, expr->symbol);
         return examine_access(examination, expr->symbol, expr->operands);
     }
     examine_block(examination, expr->body);
     bool is_choice = expr->kind == EXPR_SELECT;
-    bool is_branch = is_choice && !varies_in_lanes(examination->index, expr->operands[0]);
+    bool is_branch = is_choice && !varies_in_lanes(examination->lane->index, expr->operands[0]);
     for (int way = 1; is_choice && !is_branch && way <= 2; way++)
         fitness->fits &= is_safe_in_all_lanes(examination, expr->operands[way]);
     return is_branch + examine_operands(examination, expr->operands, expr->count);
@@ -106,7 +105,7 @@ static int examine_varying(Examination *examination, Expr *expr) {
 static int examine_value(Examination *examination, Expr *expr) {
     int known = GPOINTER_TO_INT(g_hash_table_lookup(examination->depths, expr));
     examination->fitness.fits &= !expr->can_fail;
-    if (known || !examination->fitness.fits || !varies_in_lanes(examination->index, expr))
+    if (known || !examination->fitness.fits || !varies_in_lanes(examination->lane->index, expr))
         return MAX(known - 1, 0);
     int depth = examine_varying(examination, expr);
     examination->fitness.fits &= depth <= MAX_BRANCH_DEPTH;
@@ -115,9 +114,9 @@ static int examine_value(Examination *examination, Expr *expr) {
 }
 
 static bool is_uniform(const Examination *examination, const Stmt *stmt) {
-    Exprs exprs = stmt_exprs(examination->index->program->arena, stmt);
+    Exprs exprs = stmt_exprs(examination->lane->index->program->arena, stmt);
     EACH (expr, exprs)
-        if (expr->can_fail || varies_in_lanes(examination->index, expr))
+        if (expr->can_fail || varies_in_lanes(examination->lane->index, expr))
             return false;
     EACH (index, stmt->indices)
         if (index->range.space)
@@ -160,10 +159,7 @@ static void examine_block(Examination *examination, Block block) {
 Fitness lane_fitness(const Lane *lane, Block body) {
     Arena *arena = lane->index->program->arena;
     Examination examination = {
-        lane, lane->index, {0}, contents_new(arena), arena_map(arena), {true, false, 4}};
-    EACH (stmt, body)
-        if (stmt->kind != STMT_LOOP && stmt->value)
-            add_unconditional(&examination.certain, stmt->value, NULL);
+        lane, {0}, certain_values(arena, body), arena_map(arena), {true, false, 4}};
     examine_block(&examination, body);
     return examination.fitness;
 }

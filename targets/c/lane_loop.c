@@ -220,10 +220,7 @@ static void print_in_lanes(Lanes *lanes, Block block) {
 
 // A store of a vector may be to anywhere, for all that the C compiler knows, so it hoists no load.
 static void print_invariants(Lanes *lanes, Block body) {
-    Contents certain = contents_new(lanes->writer->arena);
-    EACH (stmt, body)
-        if (stmt->kind != STMT_LOOP)
-            add_unconditional(&certain, stmt->value, NULL);
+    Contents certain = certain_values(lanes->writer->arena, body);
     EACH (expr, certain.exprs)
         if (expr->kind == EXPR_READ && expr->count > 0 && !varies_in_lanes(lanes->index, expr) &&
             !expr_reads_cell(expr))

@@ -166,9 +166,9 @@ STN_INTERNAL STN_COLD int stn_fail_shape(stn_context *context, const char *owner
 
 // memory.c
 
-// Host memory, which is freed through its `base`.
 // Large memory is quicker to touch for the first time, and to read at random, on huge pages.
 STN_INTERNAL void stn_ask_for_huge_pages(void *data, int64_t bytes);
+// Host memory, which is freed through its `base`.
 STN_INTERNAL STN_COLD bool stn_allocate(stn_allocation *memory, int64_t capacity, bool zeroed);
 STN_INTERNAL STN_COLD int stn_reserve_scratch(stn_context *context);
 // Takes all blocks back, frees those that have long been idle, and counts the rest.

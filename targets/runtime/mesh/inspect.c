@@ -119,7 +119,6 @@ const void *stn_items(const stn_inspector *inspector, stn_table_kind kind, int s
 
 // Points `table` at the copy on a GPU, which is made when it is first needed.
 static void stn_use_copy(stn_context *context, stn_memo *memo, stn_field *table) {
-    static const int64_t *const as_given[STN_MAX_RANK] = {NULL};
     const stn_processor *processor = stn_processor_of(context);
     int64_t bytes = table->shape[0] * table->stride[0] * stn_type_bytes(table->type);
     bool is_new = !memo->copy.data;
@@ -132,7 +131,7 @@ static void stn_use_copy(stn_context *context, stn_memo *memo, stn_field *table)
     table->data = memo->copy.data;
     table->memory = processor->memory;
     if (is_new && bytes > 0)
-        stn_transfer(context, STN_FETCH, table, &memo->table, as_given);
+        stn_transfer(context, STN_FETCH, table, &memo->table, NULL);
     memo->is_stale |= context->status != STN_OK;
 }
 
